@@ -25,6 +25,7 @@ USUAL_ANSWER = "Sure, the sky is blue because air scatters blue light the most."
 AFTER_A_TOOL = "Done, the light is set."
 
 _STEP = RATE // 100
+_NEEDLESS_TAIL = 2 * _STEP  # a word is known without its last 20 ms, and the search is no finer
 _TONE = (8000 * np.sin(np.arange(VOICE_RATE) * 2 * np.pi * 300 / VOICE_RATE)).astype(np.int16)
 _TOKEN = re.compile(r"\s*[A-Za-z0-9']+|\s*\S")
 _CHUNKS_PER_CALL = 10
@@ -93,7 +94,8 @@ class StandIns:
             energy = np.convolve(padded**2, np.ones(len(heard)), "valid")
             distances = energy - 2 * np.correlate(padded, heard)
             start = (int(distances.argmin()) - len(heard)) * _STEP
-            words = (word for word, end in clip.words if start < end <= start + len(samples))
+            stop = start + len(samples) + _NEEDLESS_TAIL
+            words = (word for word, end in clip.words if start < end <= stop)
             best = min(best, (distances.min(), "".join(words).strip()))
         return best[1]
 

@@ -34,6 +34,8 @@ class Transcript:
     score: Callable[[Sequence[str]], Awaitable[list[float]]] | None = None
     # Its best guess in Mandarin, offered when it doubts that this was English, or speech at all.
     as_mandarin: Callable[[], Awaitable[str]] | None = None
+    # The text with each other last word that it may have heard.
+    other_endings: Sequence[str] = ()
 
 
 class Recognizer(Provider, ABC):

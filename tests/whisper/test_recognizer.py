@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import pytest_asyncio
 
-from benchmarks.speakers import clip, recordings
+from benchmarks.speakers import clip, recordings, with_noise
 from sayso.audio.pcm import joined
 from sayso.config import ProviderConfig
 from sayso.language import HAN
@@ -56,6 +56,25 @@ async def test_an_utterance_longer_than_any_window_stays_whole(hear):
     samples = joined([clip([sentence], speaker=1, lead=8000).samples for sentence in sentences])
     assert len(samples) > 30 * 16000
     assert re.findall("|".join(things), (await hear(samples, "en")).lower()) == things
+
+
+async def test_a_sentence_that_breaks_off_is_among_the_endings_it_offers(recognizer):
+    endings = []
+    for speaker in range(5):
+        heard = await recognizer.transcribe(
+            Utterance.of(clip(["remind me to"], speaker).samples), "en"
+        )
+        endings.append([heard.text, *heard.other_endings])
+    assert not all(re.search(r"\bto\W*$", texts[0]) for texts in endings)
+    assert sum(any(re.search(r"\bto\W*$", text) for text in texts) for texts in endings) >= 3
+
+
+async def test_a_song_is_no_request_but_a_person_speaking_over_it_is(hear):
+    song = recordings(public_data("noise"))["music_vocals"]
+    verse = song[3 * 16000 : 9 * 16000]
+    assert await hear(verse, "en") == ""
+    question = clip(["how far away is the moon"]).samples
+    assert "moon" in await hear(with_noise(question, verse, 10), "en")
 
 
 async def test_a_loop_is_told_from_ordinary_speech():

@@ -8,7 +8,7 @@ from datetime import datetime
 from sayso.conversation.consultation import Consultation
 from sayso.conversation.context import Context
 from sayso.conversation.request import Announcement, Request
-from sayso.conversation.understanding import understand
+from sayso.conversation.understanding import Heard, understand
 from sayso.deciding.chat import Exchange
 from sayso.deciding.commands import AFTER_MODEL, Match, Plan, plan
 from sayso.deciding.performer import Performer
@@ -85,12 +85,13 @@ class Reply:
             self._release()
             await self._say(request.text, request.ring_s)
             return
-        text, match = await understand(self._context, request, self._performer.toolbox)
+        heard = await understand(self._context, request, self._performer.toolbox)
         self._timeline.mark("transcript")
-        self.exchange.request = text
-        await self._decide(text, match)
+        self.exchange.request = heard.text
+        await self._decide(heard)
 
-    async def _decide(self, text: str, match: Match | None) -> None:
+    async def _decide(self, heard: Heard) -> None:
+        text, match = heard.text, heard.match
         if not text:
             await self._pause()
             return
@@ -98,7 +99,7 @@ class Reply:
         if match and (steps := await self._plan(match)):
             await self._obey(match, steps)
             return
-        if match is None and self._assistant.commands.is_unfinished(text):
+        if heard.is_unfinished:
             await self._pause()  # more is likely, so nothing is prepared yet
             listening = self._assistant.config.listening
             self._patience_ms = listening.unfinished_pause_ms + self._margin_ms

@@ -66,6 +66,8 @@ class Commands:
 
     def is_unfinished(self, text: str) -> bool:
         """Whether the speaker plainly has more to say, in a command or any other sentence."""
+        if text.endswith(("...", "…")):  # how a recogniser writes a sentence that breaks off
+            return True
         words = Words.of(text[-MAX_CHARACTERS:])
         verdict = self._endings.is_unfinished(words.items)
         if verdict is False or len(text) > MAX_CHARACTERS or len(words.items) > MAX_WORDS:

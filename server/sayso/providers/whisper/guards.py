@@ -29,6 +29,11 @@ def may_be_mandarin(decoding: Decoding, english_probability: float) -> bool:
     return english_probability * math.exp(decoding.mean_log_probability) < 0.15
 
 
+def is_sung(decoding: Decoding) -> bool:
+    """A person who speaks over a song scores under 0.01, and is plainly speech."""
+    return decoding.song_probability > (0.005 if decoding.no_speech_probability > 0.5 else 0.03)
+
+
 def is_invented(decoding: Decoding) -> bool:
     no_speech, fit = decoding.no_speech_probability, decoding.mean_log_probability
     unsure = (no_speech > 0.6 and fit < -1) or (no_speech > 0.3 and fit < -1.8)

@@ -69,7 +69,7 @@ class WhisperRecognizer(Recognizer):
         language, odds = (language, 1) if language else await infer(model.detect_language, encoded)
         decoding = await infer(model.decode, encoded, language, limit)
         text = decoding.text
-        if guards.is_invented(decoding):
+        if guards.is_invented(decoding) or guards.is_sung(decoding):
             text = ""
         elif guards.repeats_itself(decoding):
             # The window that it was trained on tells a loop from a speaker who repeats.
@@ -84,7 +84,12 @@ class WhisperRecognizer(Recognizer):
 
         in_doubt = not text if language == "zh" else guards.may_be_mandarin(decoding, odds)
         scorer = partial(score, model, encoded, seconds)
-        return Transcript(text, lambda each: infer(scorer, each), as_mandarin if in_doubt else None)
+        return Transcript(
+            text,
+            lambda each: infer(scorer, each),
+            as_mandarin if in_doubt else None,
+            decoding.other_endings,
+        )
 
 
 def _first_piece(samples: Samples) -> tuple[Samples, Samples]:

@@ -309,7 +309,8 @@ endings:
     - (how|where|when|what) (do|does|can|should|would) (i|you|we)|how (many|much|long|far)|(is|are) there
     - (i|we) (want|need|would like|wanna|was wondering|wonder)|id like|(can|could|may) i [have|get]|ill have
     - (can|could|would|will) you [please]|[can you|please] (tell|give|show|remind|get|make) me|lets
-    - (whats|what is) the (weather in|capital|difference|best|meaning)|name is
+    - (whats|what is) the (weather in|capital|difference|best|meaning|name)|name is
+    - how far is it from|remind me (too|two|2)|(timer|alarm) (four|4)
   unfinished_alone:
     - "[please|can you|could you] (set|turn|switch|make|change|put|play|show|tell|give|add|open|find|search)"
     - what|where|who|when|which|how|is|are|do|does|can|could|would|i|so|well|please|hey
@@ -324,7 +325,7 @@ endings:
     - (come|log|sign|check|plug it|live|interested|we|it|i|you|im) in
     - (vitamin|plan|letter|an|type|grade) a|thank you|(no|yes) thanks|(do|did) you|i see|i do|i can
     - (thats|is) (what|all) i (want|need)|what (i|we) (want|need)|(you|that) (can|could)
-    - power (on|off|up|down)|set for
+    - power (on|off|up|down)|set for|(who|what) is there
     - good (morning|afternoon|evening)|(thats|that is|it is) (it|right|good|great|fine)|its (ok|okay|fine|me)
 
 # For a transcript that is no command. Plain templates; COLOR and NUMBER stand for each value.
