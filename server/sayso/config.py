@@ -3,7 +3,8 @@
 import difflib
 import os
 import re
-import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -23,6 +24,7 @@ from tzlocal import get_localzone
 
 from sayso.errors import SaysoError
 from sayso.language import Language
+from sayso.places import TomlFile, present
 
 DEFAULT_FILE = Path("sayso.toml")
 
@@ -41,12 +43,26 @@ class ProviderConfig(Section):
     voice: str | dict[Language, str] | None = None
     timeout_s: float | None = Field(default=None, gt=0, le=300)
     options: dict[str, Any] = {}
+    _place: str = ""  # of its `provider` key, if it was read from a file
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """For what only the provider can find wrong."""
+        try:
+            yield
+        except SaysoError as error:
+            error.args = (f"{self._place}: {error}",) if self._place else error.args
+            raise
+
+
+def _listed(tables: Any) -> list[Any]:
+    return tables if isinstance(tables, list) else [tables]
 
 
 # One table, or several in the order in which they are tried.
 ProviderChain = Annotated[
     list[ProviderConfig],
-    BeforeValidator(lambda tables: tables if isinstance(tables, list) else [tables]),
+    BeforeValidator(_listed),
     Field(min_length=1, max_length=8),
 ]
 
@@ -110,23 +126,29 @@ def load_config(path: Path | None) -> Config:
         return Config()
     path = path or DEFAULT_FILE
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        file = TomlFile.read(path)
+        config = Config.model_validate(file.table)
     except OSError as error:
         raise SaysoError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise SaysoError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise SaysoError(f"{path} is not valid TOML: {error}.") from error
     except ValidationError as error:
-        raise SaysoError(f"{path}: {_describe(error.errors()[0])}") from None
-    except (ValueError, RecursionError) as error:
-        raise SaysoError(f"{path} is nested too deeply or has an endless number.") from error
+        # Of a union's branches, the one that got furthest is the one that was meant.
+        first = error.errors()[0]
+        rivals = (each for each in error.errors() if each["loc"][:3] == first["loc"][:3])
+        problem = max(rivals, key=lambda each: len(present(file.table, each["loc"])))
+        raise SaysoError(f"{file.place(problem['loc'])}: {_describe(problem, file)}") from None
+    for stage in file.table.keys() & {"asr", "llm", "tts", "vision"}:
+        for index, table in enumerate(_listed(getattr(config, stage))):
+            table._place = file.place([stage, index, "provider"])
+    return config
 
 
-def _describe(problem: ErrorDetails) -> str:
+def _describe(problem: ErrorDetails, file: TomlFile) -> str:
     """Name the key but never its value, which may be a secret."""
-    *tables, key = (part for part in problem["loc"] if isinstance(part, str))
+    steps = problem["loc"] if problem["type"] == "missing" else present(file.table, problem["loc"])
+    *tables, key = (step for step in steps if isinstance(step, str))
     name = ".".join([*tables, key])
+    if problem["type"] == "missing":
+        return f"{name} is missing."
     if problem["type"] != "extra_forbidden":
         return f"{name} is wrong: {problem['msg'][0].lower()}{problem['msg'][1:]}."
     section: Any = Config

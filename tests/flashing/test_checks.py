@@ -40,7 +40,7 @@ def test_built_in_profiles_load(name):
         ('light.pin = "9"', "pin: input should be a valid integer"),
         ("i2c = false", "needs i2c"),
         ("battery.pin = 17", "GPIO 1 to 10"),
-        ("light.pin = ", "is not TOML"),
+        ("light.pin = ", "is not valid TOML"),
     ],
 )
 def test_a_wrong_profile_is_refused_by_name(tmp_path, text, complaint):

@@ -64,7 +64,7 @@ def test_the_spellings_of_each_app(entry, kinds):
         ('{"url": "hunter2"}', "Line 2.*http://"),
         ('{"type": "ws", "url": "http://h/hunter2"}', "Line 2.*its type"),
         ('{"url": "http://h", "headers": {"A": "hunter2\\n"}}', "single lines"),
-        ('{"command": "x"}, "a": {"command": "y"}', "'a' twice"),
+        ('{"command": "x"}, "a": {"command": "y"}', "Line 2: the key 'a' stands twice"),
         ('{"command": "x", "timeout": NaN}', "Line 2.*cannot carry"),
         ("[" * 100_000, "too deeply"),
     ],

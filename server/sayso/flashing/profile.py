@@ -1,7 +1,6 @@
 """Which part is on which pin: read from TOML and checked before it goes near a board."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import sayso_firmware
 from sayso.errors import SaysoError
+from sayso.places import TomlFile, present
 
 FIRMWARE = Path(sayso_firmware.__file__).parent
 DEFAULT_PROFILE = "breadboard"
 
-_MAX_FILE_BYTES = 65536
 _RESERVED = {
     **dict.fromkeys((19, 20), "is the USB port's"),
     **dict.fromkeys(range(26, 33), "is wired to the flash chip"),
@@ -129,33 +128,41 @@ def load_profile(name_or_file: str | Path) -> Profile:
     """Raises SaysoError."""
     path = built_in().get(str(name_or_file), Path(name_or_file))
     name = re.sub(r"[^A-Za-z0-9-]+", "-", path.stem).strip("-")[:32] or "custom"
+    file = _read(path)
+    table = {**_extended(file), "name": name}
     try:
-        profile = Profile.model_validate({**_read(path), "name": name})
+        profile = Profile.model_validate(table)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
+        missing = first["loc"][-1:] if first["type"] == "missing" else ()
+        key = ".".join(map(str, [*present(table, first["loc"]), *missing]))
         reason = "is not a known key" if first["type"] == "extra_forbidden" else first["msg"]
-        raise SaysoError(f"In {path.name}, {place}: {reason[0].lower()}{reason[1:]}.") from error
-    if fault := next(_faults(profile), None):
-        raise SaysoError(f"In {path.name}, {fault}.")
+        place = file.place(first["loc"])
+        raise SaysoError(f"{place}: {key}: {reason[0].lower()}{reason[1:]}.") from error
+    for fault, *keys in _faults(profile):
+        # Of the keys that clash, the file may hold only one, and inherit the others.
+        ways = (key.split(".") for key in keys)
+        way = max(ways, key=lambda way: len(present(file.table, way)) / len(way))
+        raise SaysoError(f"{file.place(way)}: {fault}.")
     return profile
 
 
-def _read(path: Path) -> dict[str, Any]:
-    names = ", ".join(built_in())
+def _read(path: Path) -> TomlFile:
     try:
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise SaysoError(f"{path} is too large to be a profile.")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return TomlFile.read(path)
     except OSError as error:
+        names = ", ".join(built_in())
         raise SaysoError(f"The profile {path} is no readable file, nor one of {names}.") from error
-    except (ValueError, RecursionError) as error:
-        raise SaysoError(f"{path} is not TOML in UTF-8: {error}.") from error
+
+
+def _extended(file: TomlFile) -> dict[str, Any]:
+    table = dict(file.table)
     if (base := table.pop("extends", None)) is None:
         return table
     if str(base) not in built_in():
-        raise SaysoError(f"In {path.name}, extends must be one of {names}.")
-    merged = _read(built_in()[base])
+        names = ", ".join(built_in())
+        raise SaysoError(f"{file.place(['extends'])}: extends must be one of {names}.")
+    merged = _extended(_read(built_in()[base]))
     for key, part in table.items():
         old = merged.get(key)
         alike = isinstance(part, dict) and isinstance(old, dict)
@@ -173,20 +180,23 @@ def _without_false(table: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _faults(profile: Profile) -> Iterator[str]:
+def _faults(profile: Profile) -> Iterator[tuple[str, ...]]:
+    """Each fault, then the keys that may be to blame."""
     users: dict[int, str] = {}
     for name, pin in profile.pins():
         if pin not in _GPIOS:
-            yield f"{name} is GPIO {pin}, which the ESP32-S3 does not have"
+            yield f"{name} is GPIO {pin}, which the ESP32-S3 does not have", name
         elif pin in _RESERVED:
-            yield f"{name} cannot be GPIO {pin}, which {_RESERVED[pin]}"
+            yield f"{name} cannot be GPIO {pin}, which {_RESERVED[pin]}", name
         elif pin in users and not (profile.codec and {name, users[pin]} in _SHARED_BY_A_CODEC):
-            yield f"{users[pin]} and {name} are both on GPIO {pin}"
+            yield f"{users[pin]} and {name} are both on GPIO {pin}", name, users[pin]
         users[pin] = name
     microphone, speaker = profile.microphone, profile.speaker
     if profile.codec and (microphone.sck, microphone.ws) != (speaker.sck, speaker.ws):
-        yield "a codec needs the same sck and ws for microphone and speaker"
+        fault = "a codec needs the same sck and ws for microphone and speaker"
+        yield fault, "codec", "speaker", "microphone"
     if not profile.i2c and (profile.codec or isinstance(profile.display, Oled)):
-        yield "an SSD1306 or ES8311 needs i2c = { sda = ..., scl = ... }"
+        yield "an SSD1306 or ES8311 needs i2c = { sda = ..., scl = ... }", "i2c", "codec", "display"
     if profile.battery and not 1 <= profile.battery.pin <= 10:
-        yield "battery.pin must be GPIO 1 to 10, since Wi-Fi takes the other converter"
+        fault = "battery.pin must be GPIO 1 to 10, since Wi-Fi takes the other converter"
+        yield fault, "battery.pin"

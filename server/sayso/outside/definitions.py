@@ -4,12 +4,14 @@ import json
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sayso.errors import SaysoError
+from sayso.places import Steps, line_in, line_of, marked, marks_of
 from sayso.plain import is_plain
 from sayso.ports import Json
 from sayso.tools.trace import SECRET_NAME
@@ -25,6 +27,12 @@ _STRING = r'("(?:\\.|[^"\\\n])*"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 _VARIABLE = re.compile(r"\$\{env:(\w+)\}")
+_TYPE_KEYS = ("type", "transport", "transportType")
+_URL_KEYS = ("url", "baseUrl", "serverUrl")
+
+
+class _Unusable(ValueError):
+    """Its arguments are the cause, then the keys that may be to blame."""
 
 
 class Definition(BaseModel):
@@ -32,12 +40,12 @@ class Definition(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True)
 
-    type: str = Field("", validation_alias=AliasChoices("type", "transport", "transportType"))
+    type: str = Field("", validation_alias=AliasChoices(*_TYPE_KEYS))
     command: str = ""
     args: list[str] = []
     env: dict[str, str] = {}
     cwd: str | None = None
-    url: str = Field("", validation_alias=AliasChoices("url", "baseUrl", "serverUrl"))
+    url: str = Field("", validation_alias=AliasChoices(*_URL_KEYS))
     headers: dict[str, str] = {}
     disabled: bool = False
     is_active: bool = Field(True, validation_alias="isActive")
@@ -58,14 +66,15 @@ class Definition(BaseModel):
         if not self.is_on:
             return self
         if self.type and re.sub("[-_]", "", self.type.lower()) not in _KINDS:
-            raise ValueError("its type must be stdio, streamableHttp or sse")
+            raise _Unusable("its type must be stdio, streamableHttp or sse", *_TYPE_KEYS)
         if self.kinds == ["stdio"]:
             if not self.command:
-                raise ValueError("it needs a command")
+                raise _Unusable("it needs a command", "command")
         elif not re.match(r"(?i)https?://[^\s/\[\]]|https?://\[[0-9a-f:]+\]|\$\{env:", self.url):
-            raise ValueError("it needs a command, or a url that starts with http:// or https://")
+            cause = "it needs a command, or a url that starts with http:// or https://"
+            raise _Unusable(cause, *_URL_KEYS)
         if not all(text.isascii() and text.isprintable() for text in self.headers.values()):
-            raise ValueError("its headers must be single lines of ASCII")
+            raise _Unusable("its headers must be single lines of ASCII", "headers")
         return self
 
     def expanded(self) -> Self:
@@ -109,6 +118,8 @@ def read_entries(text: str) -> dict[str, Json]:
         text = extra.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats)
+    except _Repeated as repeat:
+        raise SaysoError(repeat.described(text)) from None
     except json.JSONDecodeError as error:
         place = f"Line {error.lineno}, column {error.colno}"
         raise SaysoError(f"{place} is not valid JSON: {error.msg.removesuffix(' at')}.") from None
@@ -119,36 +130,52 @@ def read_entries(text: str) -> dict[str, Json]:
         raise SaysoError('The JSON must have the form {"mcpServers": {"NAME": {...}}}.')
     for name, entry in entries.items():
         if problem := _problem(name, entry):
-            raise SaysoError(f"{_place(text, name)}, server {name[:64]!r}: {problem}.")
+            cause, steps = problem
+            line = line_of(text, json.loads, ["mcpServers", name, *steps])
+            raise SaysoError(f"Line {line or 1}, server {name[:64]!r}: {cause}.")
     return entries
 
 
-def _problem(name: str, entry: Any) -> str | None:
+def _problem(name: str, entry: Any) -> tuple[str, Steps] | None:
     if not (0 < len(name) <= MAX_NAME_CHARACTERS and name.isprintable()):
-        return f"its name must have 1 to {MAX_NAME_CHARACTERS} characters"
+        return f"its name must have 1 to {MAX_NAME_CHARACTERS} characters", ()
     if not isinstance(entry, dict):
-        return "it must be an object with a command or a url"
+        return "it must be an object with a command or a url", ()
     if not is_plain(entry):
-        return "it holds a number or a character that JSON cannot carry"
+        return "it holds a number or a character that JSON cannot carry", ()
     try:
         Definition.model_validate(entry)
     except ValidationError as error:
         first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ").replace("Input ", "", 1)
-        return f"{'.'.join(map(str, first['loc']))} {cause}".strip()
+        if isinstance(unusable := first.get("ctx", {}).get("error"), _Unusable):
+            return unusable.args[0], [key for key in unusable.args[1:] if key in entry][:1]
+        cause = first["msg"].replace("Input ", "", 1)
+        return f"{'.'.join(map(str, first['loc']))} {cause}", first["loc"]
     return None
 
 
-def _place(text: str, name: str) -> str:
-    key = re.compile(rf'"{re.escape(name)}"\s*:').search(text, text.find('"mcpServers"'))
-    line = key and text.count("\n", 0, key.start()) + 1
-    return f"Line {line}" if line else "In mcpServers"
+class _Repeated(Exception):
+    """Its argument is a key that stands twice in one object."""
+
+    def described(self, text: str) -> str:
+        key = self.args[0]
+        lines: list[int] = []
+
+        def note(pairs: list[tuple[str, Any]]) -> None:
+            if not lines:
+                marks = marks_of(key, (name for name, _ in pairs))
+                lines.extend(line_in(text, mark) for mark in marks[1:2])
+
+        with suppress(ValueError, RecursionError):  # a later fault
+            json.loads(marked(text, key), object_pairs_hook=note)
+        place = f"Line {lines[0]}: the" if lines else "The"
+        return f"{place} key {key[:64]!r} stands twice in one object."
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
-            raise SaysoError(f"The JSON has the key {key[:64]!r} twice in one object.")
+            raise _Repeated(key)
     return dict(pairs)
 
 

@@ -53,7 +53,11 @@ async def started(*chains: Chain[Any]) -> AsyncIterator[None]:
 def members(
     stage: Stage, tables: Sequence[ProviderConfig], language: Language | None
 ) -> list[Member[Any]]:
-    return [member(stage, tables, index, language) for index in range(len(tables))]
+    built = []
+    for index, table in enumerate(tables):
+        with table.placing_errors():
+            built.append(member(stage, tables, index, language))
+    return built
 
 
 def member(

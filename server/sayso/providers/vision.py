@@ -56,5 +56,7 @@ async def open_vision(config: ProviderConfig | None) -> AsyncIterator[Vision | N
     if config is None:
         yield None
     else:
-        async with aclosing(Vision(config)) as vision:
+        with config.placing_errors():
+            vision = Vision(config)
+        async with aclosing(vision):
             yield vision
