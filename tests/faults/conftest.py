@@ -1,16 +1,10 @@
-from itertools import count
-
 import psutil
-import pytest
 import pytest_asyncio
 
-from benchmarks.stock_device import stock_device
 from tests.faults.support import bystander
 from tests.support.server import server_with_stand_ins
 
 SPARE_MEMORY = 600_000_000  # much of it is the stacks and arenas of threads yet to start
-
-_numbers = count(1)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
@@ -25,18 +19,3 @@ async def running():
         assert "Traceback" not in server.log, server.log[server.log.find("Traceback") - 300 :][
             :3000
         ]
-
-
-@pytest.fixture
-def server(running):
-    return running[0]
-
-
-@pytest.fixture
-def services(running):
-    return running[1]
-
-
-@pytest.fixture
-def connect(server):
-    return lambda **options: stock_device(server.url, *server.pair(next(_numbers)), **options)

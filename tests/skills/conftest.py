@@ -1,5 +1,3 @@
-from itertools import count
-
 import pytest
 import pytest_asyncio
 
@@ -8,8 +6,6 @@ from sayso.storage.database import open_database
 from sayso.storage.devices import DeviceStore
 from tests.skills.support import MAC, OTHER_MAC
 from tests.support.server import server_with_stand_ins
-
-_numbers = count(1)
 
 
 @pytest.fixture
@@ -24,31 +20,16 @@ def database(tmp_path):
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
 async def running():
     stages = ("asr", "llm", "tts", "vision")
-    async with server_with_stand_ins(stages, 'timezone = "Asia/Kathmandu"\n') as (server, services):
-        engine = open_database(server.data_folder)
-        yield server, services, engine
-        engine.dispose()
+    async with server_with_stand_ins(stages, 'timezone = "Asia/Kathmandu"\n') as pair:
+        yield pair
 
 
 @pytest.fixture
-def server(running):
-    return running[0]
-
-
-@pytest.fixture
-def services(running):
-    return running[1]
-
-
-@pytest.fixture
-def served_database(running):
+def served_database(server):
     """As the console of any server would see it."""
-    return running[2]
-
-
-@pytest.fixture
-def paired(server):
-    return server.pair(next(_numbers))
+    engine = open_database(server.data_folder)
+    yield engine
+    engine.dispose()
 
 
 @pytest.fixture
@@ -58,4 +39,5 @@ def mac(paired):
 
 @pytest.fixture
 def connect(server, paired):
+    """The same device each time."""
     return lambda **options: stock_device(server.url, *paired, **options)

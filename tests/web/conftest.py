@@ -1,34 +1,13 @@
-import pytest
 import pytest_asyncio
 
 from sayso.storage.database import open_database
 from sayso.storage.owner import OwnerStore
 from tests.support.server import server_with_stand_ins
-from tests.web.client import PASSWORD, numbers, program_client
+from tests.web.client import PASSWORD
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def console():
+async def running():
     async with server_with_stand_ins(config='timezone = "Asia/Shanghai"\n') as pair:
         OwnerStore(open_database(pair[0].data_folder)).set_password(PASSWORD)
         yield pair
-
-
-@pytest.fixture
-def server(console):
-    return console[0]
-
-
-@pytest.fixture
-def services(console):
-    return console[1]
-
-
-@pytest.fixture
-def api(server):
-    return program_client(server)
-
-
-@pytest.fixture
-def paired(server):
-    return server.pair(next(numbers))
