@@ -11,9 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
+from statistics import median
 
 from benchmarks.report import print_table
-from benchmarks.speakers import Clip, clip
+from benchmarks.speakers import Clip, clip, spoken
 from benchmarks.standins import REFERENCE, StandIns
 from benchmarks.targets import Target, argument_parser, contest
 from sayso.language import language_of
@@ -48,14 +50,25 @@ class Trial:
     speech: Clip
 
 
-def trials(languages: tuple[str, ...]) -> Iterator[Trial]:
+def speaker_for(parts: tuple[str, str], first: int) -> int:
+    """Given a word or two, some Piper voices babble on for seconds. The next voice says those."""
+
+    def babbles(speaker: int) -> bool:
+        lengths = [[len(spoken(part, speaker + n)) for n in range(5)] for part in parts]
+        return any(each[0] > 1.5 * median(each) for each in lengths)
+
+    return next(speaker for speaker in count(first) if not babbles(speaker))
+
+
+def trials(languages: tuple[str, ...], seed: int) -> Iterator[Trial]:
     for number, sentence in enumerate(SENTENCES):
         marked, language = sentence.split(), language_of(sentence)
         words, space = [word.rstrip("~") for word in marked], " " * (language == "en")
         for cut in range(1, len(words)) if language in languages else ():
             parts = space.join(words[:cut]), space.join(words[cut:])
+            speaker = speaker_for(parts, seed + number + cut)
             for pause_ms in (600, 1500) if marked[cut - 1].endswith("~") else (600,):
-                speech = clip(parts, number + cut, pause_ms, lead=4800 + 131 * cut)
+                speech = clip(parts, speaker, pause_ms, lead=4800 + 131 * cut)
                 yield Trial(f"{language}, {pause_ms} ms", space.join(words), parts, speech)
 
 
@@ -81,7 +94,7 @@ async def outcome(target: Target, services: StandIns, request: Clip | str) -> Ou
 
 
 async def main(options: argparse.Namespace) -> None:
-    planned = list(trials(("en",) if options.whisper else ("en", "zh")))
+    planned = list(trials(("en",) if options.whisper else ("en", "zh"), options.seed))
     stages = ("llm", "tts") if options.whisper else ("asr", "llm", "tts")
     results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     at_once = asyncio.Semaphore(3 if options.whisper else 8)
@@ -107,5 +120,6 @@ async def main(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--whisper", action="store_true")
+    parser.add_argument("--seed", type=int, default=0, help="0 to 4: who says which sentence")
     parser.add_argument("--verbose", action="store_true", help="print every failure")
     asyncio.run(main(parser.parse_args()))
