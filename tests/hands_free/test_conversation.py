@@ -171,3 +171,22 @@ async def test_a_board_that_hears_itself_says_its_whole_reply(board, services):
         await real.until(lambda: real.state == "listening")
         await asyncio.sleep(1)
     assert services.requests["asr"] == 0
+
+
+@pytest.mark.parametrize(("packets", "is_request"), [(33, False), (10, False), (2, True)])
+async def test_after_push_to_talk_text_is_a_wake_word_only_behind_a_burst(
+    device, packets, is_request
+):
+    async with device() as stock:
+        await stock.listen("manual")
+        await stock.release_button()
+        await stock.wait("tts stop")
+        for packet in [SILENCE] * packets:
+            await stock.send_audio(packet)
+        await stock.type("Little genius")
+        if is_request:
+            await stock.wait("stt")
+        else:
+            await asyncio.sleep(0.3)  # or the next request would replace it unseen
+        await settle(stock)
+    assert ("Little genius" in heard(stock)) == is_request

@@ -9,7 +9,7 @@ from sayso.hearing.duplex import Duplex
 from sayso.hearing.ears import Ears
 from sayso.hearing.silero import Silero
 from sayso.hearing.speech import Speech
-from sayso.hearing.stock_wake_words import is_wake_word
+from sayso.hearing.stock_wake_words import OpeningBurst, is_wake_word
 from sayso.hearing.wake.gate import WakeGate, Waking
 from sayso.hearing.wake.phrase import without_phrase
 from sayso.hearing.wake.spotter import WakeWord
@@ -40,14 +40,13 @@ class Listener:
         self._woken_mode = REALTIME if link.terms.wants_echo_cancelled else AUTO
         self._woken_at = -math.inf
         self._was_ever_woken = False
-        self._has_listened = False
-        self._heard_opening_burst = False
+        self._burst = OpeningBurst()
 
     def start(self, mode: str) -> Speech | None:
         if mode == WAKE and time.monotonic() < self._woken_at + CROSSING_S:
             mode = self._woken_mode
         self._enter(mode if mode in LISTEN_MODES else AUTO)
-        self._has_listened = True
+        self._burst = OpeningBurst()
         self.ears.reset()
         if mode != MANUAL:
             return None
@@ -63,12 +62,12 @@ class Listener:
 
     def end_conversation(self) -> None:
         self._mode, self._woken_at = None, -math.inf
-        self._has_listened = self._heard_opening_burst = False
         self.ears.reset()
 
     async def hear(self, samples: Samples) -> Speech | None:
         if self._mode is None:
-            self._heard_opening_burst = not (self._has_listened or self._link.terms.is_sayso)
+            if not self._link.terms.is_sayso:
+                self._burst.hear(samples, time.monotonic())
             return None
         if self._mode == WAKE:
             return await self._wake(await self._gate.hear(samples))
@@ -82,9 +81,8 @@ class Listener:
             self.ears.reset()
 
     def names_wake_word(self, text: str) -> bool:
-        """Stock firmware opens a conversation with the sound of its wake word, then the name."""
-        follows_burst, self._heard_opening_burst = self._heard_opening_burst, False
-        return follows_burst or is_wake_word(text)
+        burst, self._burst = self._burst, OpeningBurst()
+        return burst.has_just_ended(time.monotonic()) or is_wake_word(text)
 
     def request_in(self, transcript: Transcript) -> Transcript:
         """Without the wake word, and empty if it is the reply's echo."""
