@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.report import print_table
 from sayso.language import LANGUAGES
 from sayso.skills.phrasebook import Understood, phrasebook, understand
-from sayso.skills.timers.schedule import length_s, timing
+from sayso.skills.timers.schedule import added_s, length_s, timing
 
 Row = dict[str, Any]
 
@@ -29,9 +29,23 @@ EXPECTED = {
     "HassCancelTimer": "cancel",
     "HassCancelAllTimers": "cancel",
     "HassTimerStatus": "list",
+    "HassPauseTimer": "change",
+    "HassUnpauseTimer": "change",
+    "HassIncreaseTimer": "change",
+    "HassDecreaseTimer": "change",
 }
 # What changes something in an ordinary conversation, with no further question.
-ACTIONS = ("set", "cancel", "persona", "part", "remember", "forget", "forget_last")
+ACTIONS = (
+    "set",
+    "cancel",
+    "change",
+    "snooze",
+    "persona",
+    "part",
+    "remember",
+    "forget",
+    "forget_last",
+)
 NOW = datetime(2026, 3, 4, 10, 20, tzinfo=UTC)
 
 
@@ -56,6 +70,11 @@ def verdict(row: Row) -> str:
 
 def _slots_agree(said: Understood, row: Row) -> bool:
     """Only Home Assistant's labels give values."""
+    if said.intent == "change":
+        paused = {"HassPauseTimer": True, "HassUnpauseTimer": False}.get(row["intent"])
+        sign = -1 if row["intent"] == "HassDecreaseTimer" else 1
+        wanted = (paused, sign * length_s(row["slots"]))
+        return (said.slots.get("paused"), added_s(said.slots)) == wanted
     if row["intent"] != "HassStartTimer":
         return True
     name = row["slots"].get("name")

@@ -82,6 +82,28 @@ async def test_a_missed_reminder_chimes_at_the_next_contact_although_muted(
     assert not store.pending(mac)
 
 
+async def test_a_muted_device_that_leaves_in_mid_ring_is_muted_again(connect, served_database, mac):
+    store = TimerStore(served_database)
+    timer = store.add(Timer(mac, "alarm", datetime.now(UTC)))
+    async with connect() as device:
+        device.volume = 0
+        await device.wait("sound")
+    store.cancel(mac, [timer.id])
+    async with connect() as back:
+        back.volume = device.volume
+        assert back.volume == 30
+        await back.until(lambda: back.volume == 0)
+
+
+async def test_words_that_stop_an_alarm_can_snooze_it(connect, served_database, mac):
+    store = TimerStore(served_database)
+    store.add(Timer(mac, "alarm", datetime.now(UTC)))
+    async with connect() as device:
+        await device.wait("sound")
+        assert (await ask(device, "snooze")).startswith("Alarm set for 9 minutes.")
+        await eventually(lambda: [timer.seconds for timer in store.pending(mac)] == [540])
+
+
 async def test_the_clock_is_the_owners(connect):
     async with connect() as device:
         times = [datetime.now(ZoneInfo("Asia/Kathmandu"))]

@@ -29,6 +29,8 @@ class Line:
         self.tools = self.NoTools()
         self.rings = []
         self._outcomes = list(outcomes)
+        self.is_free, self.is_awaited = asyncio.Event(), False
+        self.is_free.set()
 
     class NoTools:
         async def tools(self):
@@ -38,6 +40,11 @@ class Line:
         pass
 
     async def announce(self, text, ring_s=None):
+        self.is_awaited = True
+        try:
+            await self.is_free.wait()
+        finally:
+            self.is_awaited = False
         self.rings.append(text)
         await asyncio.sleep(0.05)
         return self._outcomes.pop(0) if self._outcomes else True
@@ -55,14 +62,14 @@ def store(database):
 
 
 @pytest.fixture
-def skill(store):
-    return Timers(store, Ringer(store, Switchboard(), ZONE), ZONE, Caller(MAC, True))
+def skill(store, database):
+    return Timers(store, Ringer(database, Switchboard(), ZONE), ZONE, Caller(MAC, True))
 
 
 @asynccontextmanager
-async def one_server(store, line):
+async def one_server(database, line):
     switchboard = Switchboard()
-    ringer = Ringer(store, switchboard, ZONE)
+    ringer = Ringer(database, switchboard, ZONE)
     with switchboard.connected(MAC, line):
         async with ringer.running():
             yield ringer
@@ -143,31 +150,33 @@ def test_one_of_many_gets_a_ring_until_its_claim_lapses(store):
     assert store.claim(timer, until + timedelta(seconds=1), until + timedelta(seconds=9))
 
 
-async def test_two_servers_ring_each_timer_once(store):
+async def test_two_servers_ring_each_timer_once(store, database):
     line = Line()
     for label in "abcde":
         store.add(due_now(label=label))
-    async with one_server(store, line), one_server(store, line):
+    async with one_server(database, line), one_server(database, line):
         await eventually(lambda: not store.pending())
     assert sorted(line.rings) == [f"Your {label} timer is done." for label in "abcde"]
 
 
-async def test_a_ring_that_was_not_heard_is_tried_again(store):
+async def test_a_ring_that_was_not_heard_is_tried_again(store, database):
     line = Line(False)
     store.add(due_now("reminder", label="feed the cat"))
-    async with one_server(store, line):
+    async with one_server(database, line):
         await eventually(lambda: not store.pending())
     assert line.rings == ["Reminder: feed the cat."] * 2
 
 
-async def test_missed_repeats_are_reported_once_and_dismissing_keeps_the_next(store, database):
+async def test_missed_repeats_are_reported_once_and_dismissing_keeps_the_next(
+    store, database, skill
+):
     store.add(due_now("alarm", clock=time(7), weekdays=tuple(range(7))))
     with database.begin() as db:
         db.execute(update(timers).values(due_at=datetime(2026, 1, 5, 7, tzinfo=ZONE)))
-    async with one_server(store, line := Line()) as ringer:
+    async with one_server(database, line := Line()):
         await eventually(lambda: store.pending()[0].due_at > datetime.now(UTC))
     assert line.rings == ["Sorry, this is late. Your alarm was due at 7 AM on January 5."]
-    skill = Timers(store, ringer, ZONE, Caller(MAC, True))
+    # The skill has a ringer of its own, as on another server.
     await take_turn(skill, "turn of the arm")  # misheard, so it is said again
     assert await take_turn(skill, "turn off the alarm") == (
         "OK. Your alarm is set for 7 AM every day."
@@ -175,3 +184,60 @@ async def test_missed_repeats_are_reported_once_and_dismissing_keeps_the_next(st
     assert store.pending()
     await take_turn(skill, "cancel the alarm")
     assert not store.pending()
+
+
+async def test_pause_resume_lengthen_and_shorten(skill, store):
+    assert await take_turn(skill, "pause the timer") == "You have no timers."
+    await take_turn(skill, "set a tea timer for 2 hours")
+    await take_turn(skill, "set a timer for 1 hour")
+    assert (await take_turn(skill, "pause the timer")).endswith("Which one?")
+    assert await take_turn(skill, "pause the tea timer") == (
+        "Your tea timer is paused, with 2 hours left."
+    )
+    assert await take_turn(skill, "add ten minutes to the 2 hour timer") == (
+        "Your tea timer is paused, with 2 hours 10 minutes left."
+    )
+    assert await take_turn(skill, "继续计时") == "Tea计时器还剩2小时10分钟。"
+    assert await take_turn(skill, "一小时的计时器减少半小时") == "1小时的计时器还剩30分钟。"
+    assert (await take_turn(skill, "take 3 hours off the tea timer")).startswith("It has less")
+    await take_turn(skill, "暂停所有计时器")
+    assert [round(timer.paused_s / 60) for timer in store.pending(MAC)] == [30, 130]
+
+
+async def test_a_paused_timer_rings_only_once_it_is_resumed(skill, store, database):
+    store.move(store.add(due_now(label="egg")), 1, is_paused=True)
+    store.add(Timer(MAC, "timer", datetime.now(UTC) + timedelta(seconds=1.2), "tea"))
+    async with one_server(database, line := Line()):
+        await eventually(lambda: len(store.pending()) == 1)
+        assert line.rings == ["Your tea timer is done."]
+        assert await take_turn(skill, "resume the timer") == "Your egg timer has 1 second left."
+        await eventually(lambda: not store.pending())
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds"),
+    [("snooze", 540), ("five more minutes", 300), ("再睡十分钟", 600), ("稍后提醒我", 540)],
+)
+async def test_a_snooze_rings_again_and_keeps_the_repeat(skill, store, database, words, seconds):
+    assert await take_turn(skill, words) in (None, "Nothing has just rung.")
+    store.add(due_now("alarm", label="gym", clock=time(7), weekdays=tuple(range(7))))
+    async with one_server(database, Line()):
+        await eventually(lambda: store.pending()[0].due_at > datetime.now(UTC))
+    await take_turn(skill, words)
+    await take_turn(skill, words)
+    assert len(store.pending()) == 2
+    assert {(t.label, t.seconds) for t in store.pending()} == {("gym", None), ("gym", seconds)}
+
+
+@pytest.mark.parametrize("words", ["cancel the timer", "cancel all timers", "pause the timer"])
+async def test_a_timer_that_falls_due_in_the_turn_that_stops_it_is_silent(store, database, words):
+    line = Line()
+    line.is_free.clear()
+    store.add(due_now())
+    async with one_server(database, line) as ringer:
+        await eventually(lambda: line.is_awaited)
+        await take_turn(Timers(store, ringer, ZONE, Caller(MAC, True)), words)
+        await eventually(lambda: not line.is_awaited)
+        line.is_free.set()
+        await asyncio.sleep(0.1)
+    assert not line.rings

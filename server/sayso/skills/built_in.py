@@ -27,7 +27,7 @@ async def built_in_skills(
     for language in LANGUAGES:
         phrasebook(language)  # compiled now, not during the first turn
     timers, zone = TimerStore(database), assistant.config.timezone
-    ringer = Ringer(timers, assistant.switchboard, zone)
+    ringer = Ringer(database, assistant.switchboard, zone)
     assistant.skills += [
         partial(Timers, timers, ringer, zone),
         partial(Memory, MemoryStore(database)),

@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sayso.storage.postgres import is_postgres
 
 # These describe the moment, not the home. A login that was ended must not come back.
-PASSING = ("presence", "guesses", "passes", "waiting_devices")
+PASSING = ("presence", "rings", "guesses", "passes", "waiting_devices")
 ROWS_AT_ONCE = 1000
 
 

@@ -49,6 +49,7 @@ timers = Table(
     Column("clock", Time),
     Column("weekdays", String(7), nullable=False),
     Column("claimed_until", UtcDateTime),  # a server is ringing it
+    Column("paused_s", Integer),
     Index("timers_by_device", "mac", "due_at"),
     Index("timers_by_time", "due_at", "mac"),
 )
@@ -66,6 +67,7 @@ class Timer:
     clock: Annotated[time, WithJsonSchema({"type": "string"})] | None = None
     weekdays: tuple[int, ...] = ()  # on which it repeats; Monday is 0
     id: int = 0
+    paused_s: int | None = None  # what is left of a paused one; `due_at` stays that far ahead
 
 
 class TimerStore:
@@ -85,8 +87,8 @@ class TimerStore:
             return replace(timer, id=added.scalar_one())
 
     def pending(self, mac: str | None = None, limit: int = 100, offset: int = 0) -> list[Timer]:
-        """The soonest first, of one device or of all."""
-        query = select(timers).order_by(timers.c.due_at, timers.c.id)
+        """The soonest first and the paused last, of one device or of all."""
+        query = select(timers).order_by(timers.c.paused_s.is_not(None), "due_at", "id")
         query = query if mac is None else query.where(timers.c.mac == mac)
         with self._engine.connect() as db:
             return list(map(_timer, db.execute(query.limit(page_size(limit)).offset(offset))))
@@ -97,9 +99,26 @@ class TimerStore:
             chosen = (timers.c.mac == mac, timers.c.id.in_(ids))
             return db.execute(delete(timers).where(*chosen)).rowcount
 
-    def devices_due(self, by: datetime) -> set[str]:
+    def move(self, timer: Timer, left_s: int, is_paused: bool) -> Timer:
+        """Give a countdown this long to go. Raises SaysoError."""
+        due_at = datetime.now(UTC) + timedelta(seconds=left_s)
+        moved = _checked(replace(timer, due_at=due_at, paused_s=left_s if is_paused else None))
+        change = update(timers).where(timers.c.id == timer.id, timers.c.mac == timer.mac)
+        change = change.values(due_at=due_at, paused_s=moved.paused_s, claimed_until=None)
+        with self._engine.begin() as db:
+            if not db.execute(change).rowcount:
+                raise SaysoError("That timer has just ended.")
+        return moved
+
+    def stands(self, timer: Timer) -> bool:
+        """Whether this ring has been neither finished, moved nor cancelled."""
         with self._engine.connect() as db:
-            return set(db.scalars(select(timers.c.mac).where(timers.c.due_at <= by)))
+            return db.scalar(select(timers.c.id).where(*_same_ring(timer))) is not None
+
+    def devices_due(self, by: datetime) -> set[str]:
+        due = select(timers.c.mac).where(timers.c.due_at <= by, timers.c.paused_s.is_(None))
+        with self._engine.connect() as db:
+            return set(db.scalars(due))
 
     def claim(self, timer: Timer, now: datetime, until: datetime) -> bool:
         """Of all who ask for the same ring, one is told True, and nobody else before `until`."""
@@ -126,6 +145,8 @@ def _same_ring(timer: Timer) -> tuple[Any, ...]:
 def _timer(row: Row[Any]) -> Timer:
     fields: dict[str, Any] = row._asdict() | {"weekdays": tuple(map(int, row.weekdays))}
     del fields["claimed_until"]
+    if row.paused_s is not None:
+        fields["due_at"] = datetime.now(UTC) + timedelta(seconds=row.paused_s)
     return Timer(**fields)
 
 

@@ -71,6 +71,12 @@ rules:
   all: "[all [of]] [the|my] [current|active] [set] {kinds:kind}|every {kind}"
   cancel: cancel|delete|remove|clear|get rid of|stop|silence|dismiss|(turn|switch|shut) off
   any: <one>|<all>
+  pause: pause|hold|freeze|suspend
+  resume: resume|unpause|continue
+  by: >-
+    [another] ({number:by_hours}|{one:by_hours}) [more|extra] <hours> [[and] {number:by_minutes} <minutes>]
+    | [another] ({number:by_minutes}|{one:by_minutes}) [more|extra] <minutes> [[and] {number:by_seconds} <seconds>]
+    | [another] {number:by_seconds} [more|extra] <seconds> | {half:by_minutes} [an] hour
   switch: "(switch|change|go) [back] to|start|begin|use|be|become|turn on|enter"
 
 requests:
@@ -105,6 +111,24 @@ requests:
   - slots: {intent: cancel, all: true}
     sentences:
       - <cancel> <all>
+  - slots: {intent: change, kind: timer, paused: true}
+    sentences: ["<pause> <one>|put <one> on (hold|pause)"]
+  - slots: {intent: change, kind: timer, paused: true, all: true}
+    sentences: [<pause> <all>]
+  - slots: {intent: change, kind: timer, paused: false}
+    sentences: ["<resume> <one>"]
+  - slots: {intent: change, kind: timer, paused: false, all: true}
+    sentences: [<resume> <all>]
+  - slots: {intent: change, kind: timer, sign: 1}
+    sentences: ["add <by> (to|on) <one>|(increase|extend|lengthen) <one> by <by>"]
+  - slots: {intent: change, kind: timer, sign: -1}
+    sentences: ["(remove|take|subtract) <by> (from|off [of]) <one>|(decrease|reduce|shorten) <one> by <by>"]
+  - slots: {intent: snooze}
+    sentences: ["[hit] snooze [it|that|<the> {kind}] [[for] [another] <length>]"]
+  - slots: {intent: snooze, if_any: true}
+    sentences:
+      - "[give me] ({number:minutes} more|another {number:minutes}) <minutes>"
+      - (remind me|wake me [up]|ring) again <later>
   - slots: {intent: list}
     sentences:
       - how (long|much time|much longer) [is|do i have] [there] [left|remaining|remains] (on|for|in|until) <any>
@@ -233,6 +257,9 @@ replies:
   out_of_reach: This device disconnects when idle, so you may hear it only when you next wake it.
   too_many: You have {count} set already. Cancel one first.
   left: Your {name} has {length} left.
+  paused: Your {name} is paused, with {length} left.
+  too_short: It has less than that to go.
+  nothing_rang: Nothing has just rung.
   pending: Your {name} is set for {when}.
   more: And there are {count} more.
   timer_of: "timer for {length}"

@@ -49,6 +49,11 @@ rules:
   one: "[我[设|定]的|这个|那个][(<length>|<clock>|{day}|{text})[的]]{kind}"
   all: "[我的](所有|全部)[的]{kind}"
   any: <one>|<all>
+  pause: 暂停[一下]
+  resume: 继续|恢复
+  by: >-
+    {number:by_hours}[个]<hours>[{number:by_minutes}分[钟]] | {number:by_minutes}分[钟][{number:by_seconds}秒[钟]]
+    | {number:by_seconds}秒[钟] | {half:by_minutes}[个]<hours> | {half:by_seconds}分钟
   switch: (切换|换|改|变|回|恢复)(到|成|为)|进入|打开|开启|开始
 
 requests:
@@ -77,6 +82,24 @@ requests:
   - slots: {intent: cancel, all: true}
     sentences:
       - <cancel><all>|[把]<all>[都]<cancel>|[把]{kind}(都|全[部|都])<cancel>
+  - slots: {intent: change, kind: timer, paused: true}
+    sentences: ["<pause><one>|[把]<one>[先]<pause>"]
+  - slots: {intent: change, kind: timer, paused: true, all: true}
+    sentences: ["<pause><all>|[把]<all>[都]<pause>"]
+  - slots: {intent: change, kind: timer, paused: false}
+    sentences: ["<resume><one>|[把|让]<one><resume>"]
+  - slots: {intent: change, kind: timer, paused: false, all: true}
+    sentences: ["<resume><all>|[把|让]<all>[都]<resume>"]
+  - slots: {intent: change, kind: timer, sign: 1}
+    sentences: ["[把|给]<one>[再](加[上]|增加|延长)<by>"]
+  - slots: {intent: change, kind: timer, sign: -1}
+    sentences: ["[把|给]<one>[再](减[去|掉|少]|缩短)<by>"]
+  - slots: {intent: snooze}
+    sentences: ["贪睡[<length>]"]
+  - slots: {intent: snooze, if_any: true}
+    sentences:
+      - "[让我]再睡(<length>|[一]会[儿])|(推迟|延后)<length>"
+      - (<later>再|(稍后|(等|过|待)[一]会[儿])[再])(<call>|响|提醒)
   - slots: {intent: list}
     sentences:
       - <any>(还(剩[下]|有|要)|剩[余|下])(多久|多(长|少)[时间]|几分钟)[响|结束]
@@ -187,12 +210,15 @@ replies:
   out_of_reach: 这台设备空闲时会断开，可能要等你下次唤醒它才会响。
   too_many: 已经设了{count}个，请先取消一个。
   left: "{name}还剩{length}。"
+  paused: "{name}暂停了，还剩{length}。"
+  too_short: 剩下的时间不够减。
+  nothing_rang: 刚才没有响铃。
   pending: "{name}定在{when}。"
   more: 另外还有{count}个。
   timer_of: "{length}的计时器"
   none: 现在没有{kind}。
   no_such: 没有这个{kind}。
-  which: 要取消哪一个？
+  which: 是哪一个？
   cancelled: "{name}取消了。"
   cancelled_at: "{when}的{name}取消了。"
   cancelled_all: "{count}个都取消了。"

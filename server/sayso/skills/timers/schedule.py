@@ -1,10 +1,12 @@
 """From times as people say them to moments. `now` is always in the owner's time zone."""
 
+import math
 from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from sayso.ports import Json
+from sayso.storage.timers import Timer
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 SMALL_HOURS = 4  # until then, "tomorrow morning" is the morning that is coming
@@ -31,6 +33,16 @@ def length_s(slots: Slots) -> int:
     return int(
         slots.get("hours", 0) * 3600 + slots.get("minutes", 0) * 60 + slots.get("seconds", 0)
     )
+
+
+def added_s(slots: Slots) -> int:
+    """In "add a minute to the ten minute timer", the minute fills `by_minutes`."""
+    by = {unit: slots.get(f"by_{unit}", 0) for unit in ("hours", "minutes", "seconds")}
+    return int(slots.get("sign", 1)) * length_s(by)
+
+
+def left_s(timer: Timer, now: datetime) -> int:
+    return timer.paused_s or max(1, math.ceil((timer.due_at - now).total_seconds()))
 
 
 def clocks(slots: Slots) -> list[time]:

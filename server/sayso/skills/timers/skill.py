@@ -11,11 +11,15 @@ from sayso.language import Language
 from sayso.skills.calls import make_call
 from sayso.skills.phrasebook import understand
 from sayso.skills.timers.ringer import Ringer
-from sayso.skills.timers.schedule import Slots, clocks, length_s, timing
+from sayso.skills.timers.schedule import Slots, added_s, clocks, length_s, timing
 from sayso.skills.timers.tools import TimerTools
+from sayso.skills.timers.wording import MAX_LISTED
 from sayso.storage.timers import MAX_TIMERS, Timer, TimerStore
 from sayso.timeline import Timeline
 from sayso.tools.toolbox import Call, Tool
+
+DISMISS_S = 60
+SNOOZE_MINUTES = 9
 
 
 class Timers(Skill):
@@ -27,7 +31,7 @@ class Timers(Skill):
 
     def overrules(self, request: str) -> bool:
         said = understand(request)
-        return said is not None and said.intent in ("set", "cancel", "list")
+        return said is not None and said.intent in ("set", "cancel", "list", "change", "snooze")
 
     async def claim(self, request: str, language: Language) -> Claim | None:
         if (said := understand(request)) is None:
@@ -37,7 +41,12 @@ class Timers(Skill):
             label = {"label": said.slots["text"]} if "text" in said.slots else {}
             call = Call("timers.set", {"kind": said.slots["kind"]} | when | label)
             return partial(self._set, tools, call)
-        action = {"cancel": self._cancel, "list": self._list}.get(said.intent)
+        action = {
+            "cancel": self._cancel,
+            "list": self._list,
+            "change": self._change,
+            "snooze": self._snooze,
+        }.get(said.intent)
         return partial(action, tools, said.slots) if action else None
 
     async def tools(self, request: str, language: Language) -> Sequence[Tool]:
@@ -49,7 +58,7 @@ class Timers(Skill):
 
     async def conclude(self, turn: Timeline) -> None:
         if any(call.name == "timers.set" for call in turn.calls):
-            self._ringer.dismiss(self._mac)  # "cancel the timer" now means the new one
+            await self._ringer.forget_ring(self._mac)  # "cancel the timer" now means the new one
 
     async def _set(self, tools: TimerTools, call: Call, exchange: Exchange) -> str:
         if len(await tools.pending()) >= MAX_TIMERS:
@@ -64,22 +73,46 @@ class Timers(Skill):
         return tools.wording().listing(chosen) or _absence(tools, slots)
 
     async def _cancel(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
-        words, pending = tools.wording(), await tools.pending()
+        words = tools.wording()
         # "Turn off the alarm" just after it rang must not cancel tomorrow's.
-        rang = self._ringer.just_rang(self._mac)
+        rang = await self._ringer.just_rang(self._mac, DISMISS_S)
         if rang and "all" not in slots and self._chosen([rang], slots):
-            self._ringer.dismiss(self._mac)
-            return words.joined(words.say("dismissed"), words.listing(self._chosen(pending, slots)))
-        chosen = self._chosen(pending, slots)
+            await self._ringer.dismiss(rang)
+            others = self._chosen(await tools.pending(), slots)
+            return words.joined(words.say("dismissed"), words.listing(others))
+        chosen = self._chosen(await tools.pending(), slots)
         if not chosen:
             return None if "text" in slots else _absence(tools, slots)
         if _names_a_day(slots) and any(timer.weekdays for timer in chosen):
             return None  # that day alone, or for good?
         if len(chosen) > 1 and "all" not in slots:
-            await make_call(tools.offered(), Call("timers.list", {}), exchange)
-            return words.joined(words.listing(chosen), words.say("which"))
+            return await _ask_which(tools, chosen, exchange)
         call = Call("timers.cancel", {"ids": [timer.id for timer in chosen]})
         return await make_call(tools.offered(), call, exchange)
+
+    async def _change(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
+        chosen = self._chosen(await tools.pending(), slots)
+        if not chosen:
+            return None if "text" in slots else _absence(tools, slots)
+        if "paused" in slots:
+            change = {"paused": slots["paused"]}
+            # "Resume the timer" means the one that is paused.
+            chosen = [t for t in chosen if (t.paused_s is None) == slots["paused"]] or chosen
+        else:
+            change = {"add_seconds": added_s(slots)}
+        if len(chosen) > 1 and "all" not in slots:
+            return await _ask_which(tools, chosen, exchange)
+        calls = (Call("timers.change", {"id": timer.id} | change) for timer in chosen)
+        results = [await make_call(tools.offered(), call, exchange) for call in calls]
+        return tools.wording().joined(*results[:MAX_LISTED])
+
+    async def _snooze(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
+        if (rang := await self._ringer.just_rang(self._mac)) is None:
+            return None if "if_any" in slots else tools.wording().say("nothing_rang")
+        await self._ringer.dismiss(rang)
+        again = {"kind": rang.kind, "label": rang.label}
+        again_in = {"seconds": length_s(slots) or SNOOZE_MINUTES * 60}
+        return await self._set(tools, Call("timers.set", again | again_in), exchange)
 
     def _chosen(self, timers: Sequence[Timer], slots: Slots) -> list[Timer]:
         today = datetime.now(self._zone).date()
@@ -99,6 +132,12 @@ class Timers(Skill):
             )
 
         return list(filter(fits, timers))
+
+
+async def _ask_which(tools: TimerTools, timers: Sequence[Timer], exchange: Exchange) -> str:
+    await make_call(tools.offered(), Call("timers.list", {}), exchange)
+    words = tools.wording()
+    return words.joined(words.listing(timers), words.say("which"))
 
 
 def _names_a_time(slots: Slots) -> bool:

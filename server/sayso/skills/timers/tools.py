@@ -9,12 +9,13 @@ from sayso.deciding.skill import Caller
 from sayso.language import Language
 from sayso.ports import Json
 from sayso.skills.calls import one_of, stored
-from sayso.skills.timers.schedule import WEEKDAYS, length_s, moment, next_time
+from sayso.skills.timers.schedule import WEEKDAYS, left_s, length_s, moment, next_time
 from sayso.skills.timers.wording import Wording
 from sayso.storage.timers import KINDS, MAX_DAYS_AHEAD, MAX_TIMERS, Timer, TimerStore
 from sayso.tools.toolbox import Postponed, Tool, ToolError, arguments_schema
 
-_AMOUNT = {"type": "number", "minimum": 0, "maximum": 999_999}
+_AMOUNT_LIMIT = 999_999
+_AMOUNT = {"type": "number", "minimum": 0, "maximum": _AMOUNT_LIMIT}
 _SET = arguments_schema(
     kind=one_of(KINDS),
     optional={
@@ -26,6 +27,10 @@ _SET = arguments_schema(
         "date": {"type": "string", "description": "YYYY-MM-DD"},
         "repeat": {"type": "array", "items": one_of(WEEKDAYS)},
     },
+)
+_CHANGE = arguments_schema(
+    id="integer",
+    optional={"paused": "boolean", "add_seconds": _AMOUNT | {"minimum": -_AMOUNT_LIMIT}},
 )
 _CANCEL = arguments_schema(ids={"type": "array", "items": {"type": "integer"}})
 
@@ -45,6 +50,7 @@ class TimerTools:
             Tool("timers.set", about_set, _SET, self._set if verbatim else self._set_for_model),
             Tool("timers.list", about_list, arguments_schema(), self._list),
             Tool("timers.cancel", "Cancel by the ids from timers.list.", _CANCEL, self._cancel),
+            Tool("timers.change", "Pause, resume, lengthen or shorten one.", _CHANGE, self._change),
         ]
 
     def wording(self) -> Wording:
@@ -82,6 +88,18 @@ class TimerTools:
             raise ToolError("Nothing was cancelled: take the ids from timers.list.")
         await stored(self.store.cancel, self.caller.mac, [timer.id for timer in chosen])
         return self.wording().cancellation(chosen)
+
+    async def _change(self, arguments: Json) -> str:
+        timer = next((each for each in await self.pending() if each.id == arguments["id"]), None)
+        if timer is None or timer.kind != "timer":
+            raise ToolError("Take the id of a timer from timers.list. An alarm must be set anew.")
+        words = self.wording()
+        left = left_s(timer, words.now) + int(arguments.get("add_seconds", 0))
+        if left < 1:
+            return words.joined(words.say("too_short"), words.status(timer))
+        is_paused = arguments.get("paused", timer.paused_s is not None)
+        moved = await stored(self.store.move, timer, left, is_paused)
+        return self.wording().status(moved)
 
     def _timer(self, arguments: Json, now: datetime) -> Timer:
         timer = Timer(

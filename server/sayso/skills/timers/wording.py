@@ -1,6 +1,5 @@
 """What is said about a timer. `now` is in the owner's time zone."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -8,6 +7,7 @@ from datetime import datetime, time
 from sayso.deciding.commands.files import shipped
 from sayso.language import Language
 from sayso.skills.phrasebook import reply
+from sayso.skills.timers.schedule import left_s
 from sayso.storage.timers import Timer
 
 MAX_LISTED = 5
@@ -39,9 +39,10 @@ class Wording:
     def status(self, timer: Timer) -> str:
         if timer.kind != "timer":
             return self.say("pending", name=self._name(timer), when=self._when(timer))
-        left = max(1, math.ceil((timer.due_at - self.now).total_seconds()))
+        left = left_s(timer, self.now)
         left = left if left < 600 else round(left / 60) * 60
-        return self.say("left", name=self._name(timer), length=self._length(left))
+        key = "left" if timer.paused_s is None else "paused"
+        return self.say(key, name=self._name(timer), length=self._length(left))
 
     def cancellation(self, timers: Sequence[Timer]) -> str:
         if len(timers) > 1:
