@@ -5,15 +5,18 @@ import os
 import secrets
 import shutil
 import socket
+import ssl
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psycopg
 import trustme
+from websockets.asyncio.client import connect
+from websockets.exceptions import InvalidStatus
 
 from benchmarks.server_process import ServerProcess, server_process
 
@@ -138,6 +141,16 @@ class Fleet:
     def holder(self, mac: str) -> ServerProcess:
         """Of a device that has connected once."""
         return next(server for server in self.servers if f"{mac} connected" in server.log)
+
+    async def offer_next(self, server: ServerProcess) -> None:
+        """nginx takes the two in turn, and each logs a device that it refuses."""
+        tls = ssl.create_default_context(cafile=self.authority)
+        while True:
+            before = server.log.count("Refused")
+            with suppress(InvalidStatus):
+                await connect(self.url, ssl=tls, proxy=None)
+            if server.log.count("Refused") == before:
+                return
 
 
 @asynccontextmanager

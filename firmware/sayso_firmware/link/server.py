@@ -186,9 +186,9 @@ class Link:
         for _ in range(3):
             if ticks_diff(ticks_ms(), began) < _SLOW_TRIP_MS:
                 return False
-            began, self._socket.heard = ticks_ms(), False
-            self._socket.send(websocket.PING, self._socket.message, 0)
-            yield from net.until(lambda: self._next_message() or self._socket.heard or None)
+            began, self._socket.echoed = ticks_ms(), False
+            self._socket.send(websocket.PING, self._socket.message, 1)
+            yield from net.until(lambda: self._next_message() or self._socket.echoed or None)
         return ticks_diff(ticks_ms(), began) >= _SLOW_TRIP_MS
 
     def _next_message(self) -> "messages.Message | None":

@@ -56,6 +56,7 @@ class WebSocket:
         self.message = bytearray(MAX_BOARD_MESSAGE_BYTES)
         self.size = 0  # of the message that `receive` last announced
         self.heard = False  # set by any incoming byte; the owner clears it
+        self.echoed = False  # the same for a pong with a payload, which a heartbeat lacks
         self._parts = RingIO(MAX_BOARD_MESSAGE_BYTES)
         self._control = RingIO(128)  # a header, or the payload of a control frame
         self._queue = RingIO(_QUEUE_BYTES)
@@ -166,6 +167,8 @@ class WebSocket:
             size = self._control.readinto(self.message)
             if self._opcode == PING:
                 self.send(_PONG, self.message, size)
+            elif size:
+                self.echoed = True
             return 0
         if not self._final:
             return 0

@@ -7,12 +7,14 @@ import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
+from websockets.protocol import State
 
 UNDELIVERED_S = 30
 REQUEST_CHECK_S = 10
 MIN_BYTES_PER_CHECK = 10_000
 MAX_SERVICE_FRAMES = 1000  # pings, pongs and fragments: at once, and then in each 10 s
 CLOSING_S = 2
+HEARTBEAT_S = 1.5  # deploy/nginx.conf takes a server that is silent for 4 s to have frozen
 
 _SERVICE_FRAMES_PER_SECOND = MAX_SERVICE_FRAMES / 10
 _LAST_WORDS_BYTES = 16_384
@@ -69,6 +71,18 @@ class BoundedSocket(WebSocketsSansIOProtocol):
             self.transport.pause_reading()  # a flood that goes on after it was told to stop
         else:
             super().data_received(data)
+
+    def start_keepalive(self) -> None:
+        super().start_keepalive()
+        if "X-Forwarded-For" in self.request.headers:
+            self.loop.call_later(HEARTBEAT_S, self._beat)
+
+    def _beat(self) -> None:
+        """Show the proxy that we live. A pong needs no answer, so weak Wi-Fi cannot delay it."""
+        if self.conn.state is State.OPEN and not self.transport.is_closing():
+            self.conn.send_pong(b"")
+            self.transport.write(b"".join(self.conn.data_to_send()))
+            self.loop.call_later(HEARTBEAT_S, self._beat)
 
     def handle_ping(self) -> None:
         if self._allows_one_more():
