@@ -16,6 +16,7 @@ from sayso.language import Language
 from sayso.ports import ChatModel, Json, ToolCall
 from sayso.providers.chat.presets import PRESETS
 from sayso.providers.chat.prompted_tools import with_tools_in_prompt
+from sayso.providers.chat.reasoning import UnopenedReasoning, always_thinks
 from sayso.providers.chat.stream import BadStream, Completion, PartialCall, ReportedError
 from sayso.providers.http import HttpOptions, HttpProvider, Refused, read_options
 
@@ -52,6 +53,7 @@ class OpenAIChat(HttpProvider, ChatModel):
         switches = () if any_server or self._options.thinking else self._preset.thinking_off
         self._switches = [*switches, {}]
         self._prompts_tools = self._options.tools == "prompt"
+        self._reasons_unopened = not self.is_vendor and always_thinks(self._model)
         self.uses_tools = self._options.tools != "none"
         # Marks what this service attached to a call, so that a fallback is never sent it.
         self._own = f"from {self.address}"
@@ -103,12 +105,14 @@ class OpenAIChat(HttpProvider, ChatModel):
         )
 
     async def _complete(self, request: Json) -> AsyncGenerator[str | ToolCall]:
-        completion = Completion()
+        completion, unopened = Completion(), UnopenedReasoning(self._reasons_unopened)
         async with self.post("chat/completions", json=request) as response:
             while not completion.done:
                 data = await response.content.readany()
-                if text := self._read(completion, data or b"\n"):
+                text = self._read(completion, data or b"\n")
+                if text := unopened.feed(text, completion.has_reasoning):
                     yield text
+                self._reasons_unopened |= unopened.was_found
                 if not data:
                     break
             # A connection is kept only if its answer was read to the end.
@@ -123,6 +127,11 @@ class OpenAIChat(HttpProvider, ChatModel):
             raise self.failure("withheld its answer under its content rules")
         if completion.calls and completion.finish_reason == "length":
             raise self.failure("ran out of tokens in a tool call; raise max_tokens or the context")
+        # Text that ran out of tokens before the closing tag is still reasoning.
+        if completion.finish_reason != "length":
+            self._reasons_unopened = unopened.was_found
+            if rest := unopened.finish():
+                yield rest
         for call in completion.calls:
             yield self._whole(call, completion.reasoning if call is completion.calls[0] else "")
 

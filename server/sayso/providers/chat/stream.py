@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sayso.ports import Json
 
 MAX_LINE_BYTES = 1 << 20
-MAX_KEPT_CHARS = 1 << 18  # reasoning and calls together
+MAX_KEPT_CHARS = 1 << 18  # text, reasoning and calls together
 MAX_CALLS = 64
 
 
@@ -31,6 +31,7 @@ class Completion:
     def __init__(self) -> None:
         self.calls: list[PartialCall] = []
         self.reasoning = ""
+        self.has_reasoning = False
         self.finish_reason: str | None = None
         self.prompt_tokens: tuple[int, int] | None = None  # read and cached, as llama.cpp reports
         self.done = False
@@ -63,14 +64,15 @@ class Completion:
         self.finish_reason = choice.get("finish_reason") or self.finish_reason
         delta = choice.get("delta") or choice.get("message") or {}
         self.reasoning += self._keep(delta.get("reasoning_content") or "")
+        self.has_reasoning |= bool(self.reasoning or delta.get("reasoning"))
         for fragment in delta.get("tool_calls") or []:
             self._merge(fragment)
         content = delta.get("content") or ""
         if isinstance(content, list):
-            return "".join(part["text"] for part in content if part.get("type") == "text")
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
         if not isinstance(content, str):
             raise BadStream
-        return content
+        return self._keep(content)
 
     def _merge(self, fragment: Json) -> None:
         function = fragment.get("function") or {}
