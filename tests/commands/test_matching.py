@@ -32,6 +32,8 @@ MEANINGS = {
     (Step("light", level=50),): "set the light to half|dim the lights to 50%|亮度调到一半",
     (Step("light", change=20),): "brighter|turn the lights up|亮度调高|把灯调亮",
     (Step("light", change=-10),): "make it a bit dimmer|暗一点|灯光再暗一些",
+    (Step("light", color="warm white"),): "make the lights warmer|warm light|灯光暖一点|换成暖光",
+    (Step("volume", change=20),): "turn the volume up two notches|音量调高两档|加点音量",
     (Step("light", effect="solid"),): "stop blinking|别闪了",
     (Step("volume", change=-20),): "decrease volume 20%|turn the volume down 20%|音量调低两成",
     (Step("volume", level=20),): "turn the volume down to 20%|volume twenty|音量调低到百分之二十",
@@ -53,6 +55,7 @@ LEFT_TO_THE_MODEL = """don't turn on the light|is the light on|lights on?|I turn
     brightness one hundred and thirty percent|turn on the light and|turn it off|a bit more|red
     show the weather on the screen|a light roast|how do I mute|不要开灯|别关灯|灯关了吗|把灯关了吗
     灯开了|请问开灯吗|十分钟后关灯|一点关灯|如果天黑就开灯|打开卧室的灯|取消关灯|音量调到一百二十
+    让房间变暖|让房间变冷|make the room warm|make it warm|更柔和|我不需要灯光|该不该关灯
     屏幕显示不正常|在屏幕上显示今天的天气|"""
 
 

@@ -14,7 +14,7 @@ lists:
     purple: purple|violet
     pink: pink
     white: "[cool|cold|plain|pure|normal] white|daylight"
-    warm white: (warm|soft) white|warm
+    warm white: (warm|soft) white|warm (colo[u]r|tone|glow)
   effect:
     rainbow: rainbow[s]|multi colo[u]r[ed]|colo[u]r (cycle|loop)
     breathe: breathe|breathing|pulse|pulsing
@@ -32,7 +32,9 @@ lists:
     20: low
     5: "[the|its|your] (min[imum]|lowest|dimmest|quietest)"
   size:
-    10: "[just] (a [little|tiny|wee] bit|a little|a tad|a touch|a notch|one notch|slightly|somewhat|some)"
+    10: "[just] (a [little|tiny|wee] bit|a little|a tad|a touch|(a|one) (notch|step|level)|slightly|somewhat|some)"
+    20: (two|2|a couple [of]) (notches|steps|levels)
+    30: (three|3) (notches|steps|levels)
     40: a lot|much|way|lots
   way: {1: up|higher, -1: down|lower}
   push:
@@ -59,10 +61,10 @@ rules:
   light: "[<the>|{all:everywhere}] <lamp> [<here>]"
   brightness: brightness [level]|intensity
   its_brightness: "[the|its|their|your] <brightness> [<here>]"
-  speaker: "[<the>] (speaker[s]|device|player|music [player]|audio|sound[s]|media)"
+  speaker: "[<the>] (speaker[s]|device|player|music [player]|song|audio|sound[s]|media)"
   volume: >-
     [<the>] [speaker[s]|device|[music] player|music|audio|sound|media|master|voice|current|system] volume [level[s]|setting[s]] [(of|on|for) <speaker>]
-    |[<the>] (sound|audio|speaker[s]|music|voice) [level]|[the] sound of <speaker>
+    |[<the>] (sound|audio|speaker[s]|music|song|voice) [level]|[the] sound of <speaker>
   sound: "[<the>|all] (volume|sound[s]|audio) [(of|on|from) <speaker>]"
   screen: "[<the>] (screen[s]|display[s]|backlight)"
   set: set|turn|change|make|put|switch|adjust|bring|move
@@ -93,7 +95,7 @@ commands:
       - i (cant|cannot|can not|can barely|can hardly) (hear|see) [you|it|that|anything|a thing]
       - (its|it is) hard to (hear|see) [you] [[down] <here>]
   - slots: {filler: true, unfinished: true}
-    sentences: ["and [then]|then|also|so|just|go ahead and|lets|(its|it is) time to|try to|do me a favo[u]r [and]"]
+    sentences: ["and [then]|then|also|so|just|go ahead and|lets|[its|it is] time to|try to|do me a favo[u]r [and]"]
   - slots: {filler: true, asks: true, unfinished: true}
     sentences:
       - (can|could|would|will) you [possibly|maybe]|(can|could|shall) (we|i)
@@ -107,8 +109,9 @@ commands:
       - <turn> {power} <light>
       - (<turn>|set|get) <light> [to] {power} [<here>]
       - <want> <light> {power}
-      - (<set>|light up|colo[u]r|paint) (<light>|the room) [from {color:_}] [<to>] [a] <look> [<level>] [<here>]
-      - <set> [the] <lamp> colo[u]r[s] [from {color:_}] [<to>] <hue>
+      - "[would you|do you] mind (turning|switching) ({power} <light>|<light> {power})"
+      - (<set>|light [up]|colo[u]r|paint|give) (<light>|the room) [from {color:_}] [[over] <to>|in] [a] <look> [<level>] [<here>]
+      - <set> [<the>] <lamp> colo[u]r[s] [from {color:_}] [<to>] <hue>
       - <set> [the] (colo[u]r[s]|shade|hue) (of|on) <light> [from {color:_}] [<to>] <hue>
       - (<set> [on|to]|<want>|use|show|start|activate|open) [<the>] <look> <lamp> [on] [<level>] [<here>]
       - (<turn> on|switch to|start|show [me]|activate|play|do) [the|a] {effect} [mode|effect] [<level>]
@@ -117,10 +120,11 @@ commands:
       - "{shine:direction} (<light>|(the|this) room) [<by>|<to_level>]"
       - make (<light>|(the|this) room) [{size:amount}] {brighter:direction} [<by>] [<here>]
       - <turn> on <light> (<to>|in) <hue> [<level>]
-      - <want> <light> [{size:amount}] {brighter:direction}
+      - <want> <light> [to be] [{size:amount}] {brighter:direction}
+      - <turn> on <hue> [<level>]
   - slots: {target: light, terse: true}
     sentences:
-      - <light> {power} [<here>]
+      - <light> [all] {power} [<here>]
       - <light> [colo[u]r] [<to>|should be] <look> [<level>]
       - <light> (should|must) be [turned|switched] {power}
       - "{brighter:direction} <lamp>"
@@ -137,7 +141,7 @@ commands:
     sentences:
       - (activate|enable|open|start) <light>
       - let there be light
-      - <want> [some|a] light
+      - <want> [some|a] light [<here>]
   - slots: {target: light, power: false}
     sentences:
       - (deactivate|disable|kill|cut|close|extinguish|shut [off|down]|(turn|put) out|power down) <light>
@@ -146,11 +150,20 @@ commands:
       - <turn> off (<lit>|[the] rainbow)
       - "[<turn>] <lit> off"
   - slots: {target: light, power: true, direction: 1, or_on: true}
-    sentences: ["light [it] up [(the|this) room]", "illuminate (the|this) room", "[<want>] more light[s|ing]"]
+    sentences: ["light [it] up [(the|this) room]", "illuminate (the|this) room", "[<want>] more light[s|ing] [<here>]"]
+  - slots: {target: light, direction: 1}
+    sentences: ["make (<light>|(the|this) room) bright", "brighten [things] up [<here>]", more brightness]
+  - slots: {target: light, color: warm white}
+    sentences:
+      - "[<set>] <light> [<to>] [{size:_}] warm[er]"
+      - "[<set> [on|to]|<want>] [<the>] warm[er] <lamp>"
   - slots: {guess: light, direction: -1}
     sentences: ["make <it> dim", "not so bright"]
   - slots: {target: light, direction: -1}
-    sentences: ["[<want>] less light[s|ing]", "soften <light>", "make <light> (dim|softer)"]
+    sentences:
+      - "[<want>] (less (light[s|ing]|brightness)|(soft[er]|low) light[s|ing]) [<here>]"
+      - soften <light>|make <light> (dim|softer)|<want> <light> [to be] dimmed
+      - "[would you|do you] mind dimming <light>"
 
   # Levels of the light, the volume and the screen
   - slots: {}
@@ -159,6 +172,8 @@ commands:
       - (<set>|{push:_}) {adjustable:target} [back] [{way:_}] <to_level> [<here>]
       - "{push:direction} {adjustable:target} [<by>] [<here>]"
       - (<set>|crank|pump|bump|tone) {adjustable:target} [back] [{size:amount}] {way:direction} [<by>]
+      - <want> {adjustable:target} [to be] [turned] [{size:amount}] {way:direction}
+      - "{adjustable:target} (should|needs to) be [turned] [{size:amount}] {way:direction}"
       - "{extreme:level} {adjustable:target}"
   - slots: {terse: true}
     sentences:
@@ -172,32 +187,36 @@ commands:
   - slots: {level: 5}
     sentences:
       - "[<set>] {adjustable:target} (all the way down|down all the way)"
-      - turn down {adjustable:target} all the way
+      - (turn down|dim) {adjustable:target} all the way
 
   # Sound
   - slots: {target: volume}
     sentences:
       - "[<set>] [the] volume {plain_number:level}"
-      - "[<set> [it] to] <exact> volume"
-      - "[speak|talk|be|play [it]|[make] <volume>|make (it|yourself)] [{size:amount}|even] {louder:direction} [<by>] [to me]"
+      - "[<set> [it] to|play [it] at] <exact> volume"
+      - "[<set>] [the] volume level {notch:level}"
+      - turn yourself {way:direction} [<by>]
+      - "[speak|talk|be|play [it]|[make] <volume>|make (it|yourself)|<want> it] [{size:amount}|even] {louder:direction} [<by>] [to me]"
   - slots: {target: volume, direction: 1}
-    sentences: ["speak up [<by>]", "[<want>] (more|higher) (volume|sound)"]
+    sentences: ["speak up [<by>]", "[<want>|add] (more|higher) (volume|sound)"]
   - slots: {target: volume, direction: -1}
-    sentences: ["[<want>] less (volume|sound)", "quiet[en] [down] <volume>", "not so loud", "keep it down", "(speak|talk) (softly|quietly|lower)"]
+    sentences: ["[<want>] less (volume|sound)", "quiet[en] [down] <volume>", "not so loud", "keep (it|your voice|the volume) down", "(speak|talk) (softly|quietly|lower)"]
   - slots: {target: volume, power: false}
     sentences:
       - mute [<sound>|<volume>|<speaker>|yourself|it|everything|mode]
       - silence (<sound>|<speaker>)
-      - (<turn>|shut) off <sound>
+      - ((<turn>|shut) off|kill|cut) <sound>
       - "[<turn>|shut] <sound> off"
       - (<set>|go|keep) [<volume>|<speaker>|yourself|it] (to|on|into|in) (mute|silent) [mode]
       - (<turn> on|activate|enable|set) (mute|silent) [mode]
+      - (go|be) mute|(press|hit|push) [the] mute [button]|(mute|silent) mode
       - mute on|(volume|speaker[s]|audio|sound) mute
   - slots: {target: volume, power: true}
     sentences:
       - unmute [<sound>|<speaker>|yourself|it]
       - (<turn> [back] on|restore) <sound>
       - "[<turn>] <sound> [back] on"
+      - bring (back <sound>|<sound> back)|take (it|yourself) off mute
       - (<turn> off|cancel|disable) [the] (mute|silent) [mode]|[<turn>] mute off
 
   # The screen
@@ -220,10 +239,12 @@ commands:
       - "{push:direction} <its_brightness> [<by>]"
       - <set> <its_brightness> {way:direction} [<by>]
       - "{extreme:level} <its_brightness>"
-      - "[make <it>|go] [{size:amount}|even] {brighter:direction} [<by>] [<here>]"
+      - "[make <it>|<want> it|go] [{size:amount}|even] {brighter:direction} [<by>] [<here>]"
       - "{shine:direction} [<it> [up|down]] [<by>|<to_level>]"
       - <set> (<it>|[the|its] colo[u]r) [from {color:_}] [<to>] <look> [<level>]
       - (change|switch|turn|go|set) [<to>] <hue> [<level>]
+  - slots: {guess: light, level: 100}
+    sentences: ["[<set>] <its_brightness> all the way up"]
   - slots: {guess: light, terse: true}
     sentences:
       - "[with] <its_brightness> [of] (<level>|{plain_number:level})"
@@ -232,7 +253,9 @@ commands:
       - colo[u]r [<to>] {color}
       - <hue> [at|<to>] {number:level} <percent> [brightness]
   - slots: {guess: volume}
-    sentences: ["(turn|crank) <it> [{size:amount}] {way:direction} [<by>]", "turn <it> {way:_} <to_level>"]
+    sentences: ["(turn|crank|pump) <it> [{size:amount}] {way:direction} [<by>]", "turn <it> {way:_} <to_level>"]
+  - slots: {guess: volume, level: 100}
+    sentences: ["(turn|crank) <it> (all the way up|up all the way)"]
 
   # Follow-ups, which mean nothing by themselves
   - slots: {}
@@ -267,6 +290,10 @@ commands:
       - <volume> is too high
   - slots: {target: volume, direction: 1, remark: true, terse: true}
     sentences: ["(youre|you are|<volume> is) [way|a bit|a little] too (quiet|low|soft)"]
+  - slots: {target: screen, direction: -1, remark: true, terse: true}
+    sentences: ["<screen> is [way|a bit|a little|much] too bright"]
+  - slots: {target: screen, direction: 1, remark: true, terse: true}
+    sentences: ["<screen> is [way|a bit|a little|much] too (dark|dim)"]
 
   # The clock
   - slots: {target: time}

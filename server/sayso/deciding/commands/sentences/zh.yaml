@@ -13,15 +13,17 @@ lists:
     purple: 紫
     pink: 粉[红]
     white: "[冷|纯]白"
-    warm white: 暖[白|黄]
+    warm white: 暖(白|黄)
+  # Not colours by themselves: 让房间变暖 is about heating.
+  warmth: {white: 冷, warm white: "[温]暖"}
   effect:
     rainbow: 彩虹|七彩|炫彩|彩色
     breathe: 呼吸
     blink: 闪烁
     solid: 常亮
   power:
-    true: 打开|开启|开开|开|启动|启用|激活|点上
-    false: 关闭|关掉|关上|熄灭|熄掉|灭掉|关|熄|关灭|切断
+    true: 打开|开启|开开|开|启动|启用|激活|点上|点着|接通
+    false: 关闭|关掉|关上|熄灭|熄掉|灭掉|关|熄|关灭|切断|停用|禁用|灭
   named_level:
     100: 最(大|高|亮|强|响)[声|级|档|值]|百分[之]百|满[格]
     80: 高档
@@ -32,13 +34,15 @@ lists:
   high_or_low: {80: 高, 20: 低}
   two_tenths: {20: 两}
   size:
-    10: "[一]点[点][儿]|[一]些|[一]丢丢|一(档|格|级)"
+    10: "[一]点[点][儿]|[一]些|[一]丢丢|一[个](档|格|级[别])"
+    20: 两[个](档|格|级[别])
+    30: 三[个](档|格|级[别])
     40: 很多|许多
-  way: {1: 高|大|强|响, -1: 低|小|弱|轻}
+  way: {1: "高|大|强|响[亮]", -1: 低|小|弱|轻}
   push:
-    1: 提高|提升|增加|增大|增强|加大|加强|升高|放大|加高|增高|提大|拉高|调强|(调|开)(高|大)|上调|(往|向)上调|调上去
-    -1: 降低|减小|减少|减弱|减低|(调|开|关|放)(低|小)|调弱|下调|(往|向)下调|(调|降)下(来|去)|减轻|缩小|压低|拉低
-  plus: {1: 加|升|向上, -1: 减|降|向下}
+    1: 提高|提升|增加|增大|增强|加大|加强|升高|放大|加高|增高|提大|拉高|调强|(调|开|弄|拧)(高|大)|上调|(往|向)上调|(调|升|提|加)上(去|来)
+    -1: 降低|减小|减少|减弱|减低|(调|开|关|放|弄|拧)(低|小)|调弱|下调|(往|向)下调|(调|降)下(来|去)|减轻|缩小|压低|拉低
+  plus: {1: 加|升|(向|往)上, -1: 减|降|(向|往)下}
   brighter: {1: "[明|光]亮", -1: "[昏]暗|暗淡"}
   louder: {1: 大|响, -1: 小|轻}
   all: {true: "(所有|全部)[的]|每[一](盏|个)"}
@@ -50,30 +54,31 @@ lists:
 rules:
   here: "[这个|这间](房间|屋子)[里[面]|内|中][的]|(这里|这儿|这边|屋里|室内)[的]"
   whose: (我|你|您|我们|当前|现在|目前)[的]|这(个|盏|些)|那(个|些)
-  lamp: "[电|彩|智能|照明]灯[光|带|泡|具]|led[灯]|照明|光(线|照|亮)|亮光"
+  lamp: "[电|彩|智能|照明]灯[光|带|泡|具|源]|led[灯]|[灯光]照明|光(线|照|亮)|亮光"
   light: "[<here>|<whose>][{all:everywhere}]<lamp>|{all:everywhere}<whose><lamp>"
   brightness: (亮度|明亮度|强度|功率|光)[水平|级别]|水平|级别
   room: "[这个|整个](房间|屋子)[里]|这里|这儿|屋里"
-  speaker: "[<whose>][所有[的]](音箱|音响|扬声器|扩音器|喇叭|[音乐|媒体]播放器|设备|媒体|音乐[系统]|音频|系统)"
-  sound: "[<whose>|<speaker>[上|里][的]|[你](说话|播放)[的]][所有[的]|主](音量|声音|声量)[[的](大小|水平|级别|等级|控制)]"
+  speaker: "[<whose>][所有[的]](音箱|音响|扬声器|扩音器|喇叭|[音乐|媒体]播放器|设备|媒体|音乐[系统]|[这首]歌[曲]|音频|系统)"
+  sound: "[<whose>|<speaker>[上|里][的]|[你](说话|播放)[的]][所有[的]|主](音量|声音|声量)[[的](大小|水平|级别|等级|控制)]|音乐声|[你[的]]嗓门"
   volume: <sound>|<speaker>
   mute: (静音|消音)[模式|状态]|无声模式
   screen: "[<whose>](屏幕|萤幕|荧幕|显示屏|背光)"
   ba: 把|将|让|使[得]|给
   it: 它[们]|这个|那个
-  set: 调[节|整]|设[置|定]|改[变]|更改|更换|变[更|换]|修改|换|切换|转[换|变]|开|弄
-  to: 到|成|为|至
+  set: 调[节|整]|设[置|定]|改[变]|更改|更换|变[更|换]|修改|换|切[换]|转[换|变]|开|弄
+  to: 到|成|为|至|回
   tenth: "{tenths:level}成|{two_tenths:level}成"
   exact: (百分之{number:level}|{notch:level}(档|级)|{number:level}%|<tenth>|{named_level:level})
   level: (<exact>|{plain_number:level})[的][亮度|音量]
   by: "[了]({size:amount}|百分之{number:amount}|{number:amount}%|({tenths:amount}|{two_tenths:amount})成|{plain_number:amount}|一下)"
   more: "[再][稍微|稍稍][再]"
-  hue: "{color}[颜]色[[色]调]|{color}光"
+  hue: "({color}|{warmth:color})([的][颜]色[[色]调]|光)"
   look: (<hue>|{color}|{effect}[色|模式|效果]|{color}[色]{effect})[的]
   lit: ({color:_}[色]|{effect:_})[的]<lamp>
   colors: <light>[[的]颜色]
   from: (从|由){color:_}[色|灯|光]
-  want: "[我][想|需]要|我想|给我[来]|来"
+  want: "[我][想|需]要|我想|给我[来]|来|给"
+  some: "[一](点[儿]|些)"
   tell: 告诉我|[我]想知道|说[一下]|报[一下]|显示|[你]知道|看[一]下
 
 commands:
@@ -82,13 +87,13 @@ commands:
     sentences:
       - 嘿|嗨|喂|哎|嗯|呃|啊|哦|好[的]|你好|您好|hey|hi|ok
       - 小智|小志|小度|小爱[同学]|天猫精灵|小谷|欧丽|sayso|alexa|jarvis|siri|olly
-      - 系统|助手|(就|这样就)(行|好|可以)[了]|我(要|想)睡觉了
-      - 谢谢[你]|吧|呀|啦|哈|呗|一下|现在|马上|立刻|立即|赶紧|快[点]
-      - 我[什么也|什么都|都](听|看)不(见|到|清[楚])[你说话|你][了]
+      - 系统|助手|(就|这样就)(行|好|可以)[了]|我(要|想)[去](睡[觉]|休息)了|(宝宝|孩子|婴儿)(在睡觉|正在睡觉|睡[着]了)
+      - 谢谢[你]|吧|呀|啦|哈|呗|一下|现在|马上|立刻|立即|赶紧|赶快|快[点]|拜托|劳驾
+      - 我[什么也|什么都|都](听|看)不(见|到|清[楚])[你说话|你][了]|[在这里]很难(看|听)[得](见|到|清[楚])
   - slots: {filler: true, unfinished: true}
     sentences:
       - 请[你|您]|麻烦[你|您]|(帮|给|替|为)我|帮忙|你|您|让我们|试着|我(想|要|需要|希望|得)[让][你]
-      - 然后|并[且]|再|还有|同时|顺便|接着|那个|那
+      - 然后|并[且]|再|还有|同时|顺便|接着|那个|那|先|重新|稍微
   - slots: {filler: true, asks: true, unfinished: true}
     sentences: ["[你|您|我们|我](能[够]|可以|能不能|可不可以|能否)"]
   - slots: {filler: true, asks: true}
@@ -100,20 +105,25 @@ commands:
   - slots: {target: light}
     sentences:
       - "{power}[一下|下|个]<light>[[的](电源|开关)]"
-      - <ba><light>[[的](电源|开关)][都|全[部|都]][给[我]]{power}[了|起来]
+      - <ba><light>[[的](电源|开关)][都|全[部|都]][给[我]]{power}[了|起来|下]
       - "[<ba>]<colors>[都][<from>]<set>[<to>]<look>[灯[光]]"
       - <ba><room>[的颜色]<set>([<to>]<hue>[的]|{color})
       - <set><colors>[<from>]<to><look>
+      - <light>[都]给我{power}[了]
+      - <ba><light>(发[出]|显示|亮)<hue>|<light>改用<hue>|用<hue>照亮<room>
+      - (打开|开启|开){effect}灯[光]效[果]
+      - <ba><light>{effect}[起来]
       - (打开|开启|开|<want>|用|使用|选择|显示|亮|点亮|[<from>]<set>[<to>])[一下|个|一个|点]<look><lamp>
-      - (打开|开启|开|<want>|用|<set><to>)({effect}(模式|效果)|{color}光|彩虹)
+      - (打开|开启|开|<want>|用|<set><to>)({effect}(模式|效果)|({color}|{warmth:color})光|彩虹)
       - <ba><look><lamp>(打开|开启|开[开]|点亮)
       - "[<ba>|打开|开]<look><lamp>[[的]亮度][<set>][<to>]<level>"
-      - <more>(调|变|提|加|增|减|弄){brighter:direction}[<by>](<light>[[的]<brightness>]|<room>[[的]亮度])[<by>]
-      - "[<ba>](<light>[[的]<brightness>]|<room>[[的]亮度])[都]<more>(<set>|提|加)[得|的|<to>][更[加]]{brighter:direction}[<by>|下来|起来]"
-      - <set><light>[<ba><it>]更{brighter:direction}[<by>]
+      - <more>(调|变|提|加|增|减|弄){brighter:direction}[<by>](光|<light>[[的]<brightness>]|<room>[[的]亮度])[<by>]
+      - "[<ba>](光|<light>[[的]<brightness>]|<room>[[的]亮度])[都]<more>(<set>|提|加)[得|的|<to>][再|更[加]]{brighter:direction}[<by>|下来|起来]"
+      - <set>[一下]<light>[<ba><it>](更{brighter:direction}[<by>]|{brighter:direction}<by>)
       - <want>[<light>]更{brighter:direction}[<by>][的<lamp>]
+      - <want>[<some>]{brighter:direction}[<some>]的<lamp>
       - <ba>(<light>|<room>)<more>[更[加]]{brighter:direction}<by>
-      - <ba>(<light>|<room>)更[加]{brighter:direction}
+      - <ba>(<light>|<room>)(更[加]{brighter:direction}|{brighter:direction}下来)
       - "[<ba>]<light>[[的]亮度]调{brighter:_}<to><level>"
       - 调{brighter:_}<light><to><level>
       - "{push:direction}[<here>]光[的][亮度]"
@@ -122,14 +132,20 @@ commands:
       - (我希望|<want>)<colors>(是|<set><to>)<look>
   - slots: {target: light, terse: true}
     sentences:
-      - <light>[都|全[部|都]][请]{power}
-      - <look>灯[光]
-      - "{color}光|{effect}(模式|效果)"
+      - <light>[都|全[部|都]][请]{power}[下]
+      - <look>灯[光][效[果]|打开]
+      - "[更]{brighter:direction}[<some>]的<lamp>"
+      - <light>{brighter:direction}下来
+      - "({color}|{warmth:color})光|{effect}(模式|效果)"
       - <colors>[<to>]<hue>
       - <light>{effect}
-      - <light>(能|可以)<set><to><hue>吗
-      - (<light>|<room>)(能|可以)[再][调|变][更]{brighter:direction}<by>吗
-      - <light><more>([更]{brighter:direction}<by>|更{brighter:direction})
+      - <light>(能|可以)[<set>]<to><hue>吗
+      - (<light>|<room>)(能|可以|能不能)[再][调|变][更]{brighter:direction}<by>[吗]
+      - <light>[需要]<more>([更]{brighter:direction}<by>|更{brighter:direction})
+  - slots: {target: light, color: warm white}
+    sentences: ["[<ba>]<light>[<set>[得]][更[加]][温]暖[<some>]", "[打开|开|<set><to>|<want>][温]暖[的]<lamp>"]
+  - slots: {target: light, power: true}
+    sentences: ["<want><some>(<lamp>|光)|我(需|想)要(灯光|光[线])", (该|是时候|可以)开灯了]
   - slots: {target: light, effect: blink}
     sentences: ["<ba><light>闪(烁|起来|烁起来)"]
   - slots: {target: light, effect: solid}
@@ -138,48 +154,62 @@ commands:
     sentences:
       - (关闭|关掉|关上|关)<lit>
       - <ba><lit>(关闭|关掉|关上|关了)
-      - 关了<light>吧|<light>关了吧|灭灯|(该|是时候)关灯了
+      - 关了<light>吧|<light>[都]关了吧|(该|是时候|可以)(关灯|把灯关[掉])了
   - slots: {target: light, power: true, direction: 1, or_on: true}
     sentences:
-      - 点亮<light>|<ba><light>点亮|照亮<room>|亮灯|<ba><light>亮起来
+      - 点亮<light>|<ba><light>点亮|照亮<room>|<ba><room>照亮|亮灯|<ba>(<light>|<room>)亮起来
       - "[<want>|点亮]更多[的](<lamp>|光)"
   - slots: {target: light, direction: -1}
-    sentences: ["<ba><light>(不|别|不要)(那么|这么|太)亮"]
+    sentences:
+      - <ba><light>(不|别|不要)(那么|这么|太)亮
+      - "[<want>]少<some>(<lamp>|光)|<light>少<some>|(淡|弱)化<light>"
+      - "[<ba>]<light>[<set>[得|的]][更[加]]柔和<some>|<ba><light>(<set>[得]|更[加])柔和"
+      - "[<want>][更]柔和[<some>]的<lamp>"
 
   # Levels of the light, the volume and the screen
   - slots: {}
     sentences:
       - "[<ba>]{adjustable:target}[都](<set>|{push:_}|降|升|加|减|放)<to>(<level>|{high_or_low:level})"
       - (<set>|{push:_}){adjustable:target}<to><level>
-      - "[<ba>]{adjustable:target}(<set>)(百分之{number:level}|{number:level}%|最{named_end:level})"
+      - 设(置|定){adjustable:target}<level>
+      - "[<ba>]{adjustable:target}(<set>)(百分之{number:level}|{number:level}%|最{named_end:level}|{named_level:level})"
       - "{push:direction}[<by>]{adjustable:target}[<by>]"
       - "[<ba>]{adjustable:target}[都][给我|需要]<more>{push:direction}[<by>][声]"
       - "[<ba>|<set>]{adjustable:target}<more>[(调|变|开)[得|的]][更]{way:direction}<by>"
+      - "{plus:direction}<some>{adjustable:target}"
       - <ba>{adjustable:target}(变|更){way:direction}
       - "[<ba>]{adjustable:target}<more>{plus:direction}[<by>]"
+  - slots: {level: 100}
+    sentences: ["[<ba>]{adjustable:target}(拉|加)满"]
   - slots: {terse: true}
-    sentences: ["{adjustable:target}[<to>](百分之{number:level}|{number:level}%|<tenth>|{plain_number:level}|最{named_end:level}|一半)"]
+    sentences:
+      - "{adjustable:target}[<to>](百分之{number:level}|{number:level}%|<tenth>|{plain_number:level}|最{named_end:level}|一半)"
 
   # Sound
   - slots: {target: volume}
     sentences:
       - "[(说|讲)[话][请|得|的]|放|播放]<more>[更]{louder:direction}(声[<by>]|[一]点[儿]声[音])[[地|的][(跟|对|和)我](说|讲)[话]|播放]"
-      - <want>更{way:direction}[<by>][的](音量|声音)
-      - 最{named_end:level}(音量|声)
-      - "[<ba>]<volume><more>[调|放|开][得]{louder:direction}(声[<by>]|[一]点[儿]声)"
+      - <want>[更]{way:direction}[<by>][的](音量|声音)
+      - "[用|以]最{named_end:level}[的](音量|声[音])[播放|说[话]]"
+      - "[说[话|得]]{louder:direction}<some>(说|讲)[话]|(说|讲)[话|得]{louder:direction}<some>"
+      - "[<ba><it>](调|开){louder:direction}声[<by>]|<ba><it>[更]{louder:direction}声[<by>]"
+      - <volume>(能|可以|能不能)[再]({way:direction}<by>|{push:direction}[<by>])[吗]
+      - "[<ba>]<volume><more>[调|放|开][得][更]{louder:direction}(声[<by>]|[一]点[儿]声)"
       - "[<ba><it>]调{louder:direction}[一]点[儿]声"
   - slots: {target: volume, power: false}
     sentences:
       - "[<ba>](<volume>|[你]自己)[都][<set>[<to>]]<mute>"
-      - "[开启|打开|启动|启用|激活|进入|保持|<set>[<to>]]<mute>"
+      - "[开启|打开|启动|启用|激活|进入|保持|全部|<set>[<to>]]<mute>"
+      - "[<ba>]<mute>(打开|开启)|<sound>归零"
       - 静音[一下](<volume>|你自己)
-      - (关闭|关掉|关上|关)<sound>
-      - <ba><sound>(关闭|关掉|关上|关了)|<sound>(关闭|关掉)
+      - (关闭|关掉|关上|关|屏蔽)<sound>
+      - <ba><sound>(关闭|关掉|关上|关了)|<sound>(关闭|关掉|关了吧)
       - <set><volume>[<to>]<mute>
   - slots: {target: volume, power: true}
     sentences:
       - (取消|解除|关闭|关掉|退出)[<volume>[的]]静音[模式]|(别|不要|不用)静音了
-      - (恢复|打开|开启)<sound>|[<ba>]<sound>(打开|恢复)
+      - "[<ba>]<mute>(取消|解除|关闭|关掉)[了]|<ba><mute>关了"
+      - (恢复|打开|开启|开)<sound>|[<ba>]<sound>(打开|开开|恢复)
 
   # The screen
   - slots: {target: screen}
@@ -198,15 +228,16 @@ commands:
     sentences:
       - "[<ba>]亮度(<set>|{push:_}|降|升|加|减|调{brighter:_})[<to>]最{named_end:level}"
       - "[<ba>]亮度((<set>|{push:_}|降|升|加|减|调{brighter:_})<to>|<set>)<level>"
-      - (<set>|{push:_})亮度<to><level>
+      - (<set>|{push:_})亮度<to><level>|设(置|定)亮度<level>
+      - "{plus:direction}<some>亮度"
       - "{push:direction}[<by>]亮度[<by>]"
       - "[<ba>]亮度<more>(({push:direction}|{plus:direction})[<by>]|{way:direction}<by>|调{brighter:direction}[<by>])"
-      - "[<ba><it>]<more>((调|变)[得][更]{brighter:direction}[<by>]|更{brighter:direction}[<by>]|{brighter:direction}<by>)"
+      - "[<ba><it>]<more>((调|变|开|提|弄)[得][更]{brighter:direction}[<by>]|更{brighter:direction}[<by>]|{brighter:direction}<by>)"
       - "[<ba><it>]调{brighter:_}<to><level>"
-      - "[<ba>(<it>|颜色)|颜色][<from>]<set><to><hue>|(变|换)<hue>"
+      - "[<ba>(<it>|颜色)|颜色][<from>]<set><to><hue>|(变|换|来|恢复)[个]<hue>"
       - <set>颜色<to><hue>
   - slots: {guess: light, level: 100}
-    sentences: ["[<set><to>]最亮"]
+    sentences: ["[<set><to>]最亮|全亮|[<ba>]亮度(拉|加)满"]
   - slots: {guess: light, level: 5}
     sentences: ["[<set><to>]最暗"]
   - slots: {guess: volume}
@@ -230,20 +261,24 @@ commands:
 
   # Complaints, which count only when no command comes with them
   - slots: {target: light, direction: -1, remark: true, terse: true}
-    sentences: ["[<room>|<light>](太[过]|有[一]点[太])([明]亮|刺眼)[了]", "<light>太强了"]
+    sentences: ["[<room>|<light>](太[过]|有[一]点[太])([明]亮|刺眼|晃眼)[了]|好(刺|晃)眼", "<light>太强了"]
   - slots: {target: light, direction: 1, or_on: true, power: true, remark: true, terse: true}
-    sentences: ["[<room>|<light>](太|有[一]点[太])[昏]暗[了]", "(<room>|<light>)(太|很|好|真|有[一]点)(黑|暗|黑暗)[了]"]
+    sentences: ["[<room>|<light>](太|有[一]点[太])[昏]暗[了]", "(<room>|<light>)[太|很|好|真|有[一]点](黑|暗|黑暗)[了]"]
   - slots: {target: volume, direction: -1, remark: true, terse: true}
-    sentences: ["<volume>(太|有[一]点[太])(大[声]|高|响|吵)[了]", "[你[说话|说得]]太(吵|大声|响)了"]
+    sentences: ["<volume>(太|有[一]点[太])(大[声]|高|响|吵)[了]", "[你[说话|说得]](太|有[一]点[太])(吵|大声|响)[了]"]
   - slots: {target: volume, direction: 1, remark: true, terse: true}
     sentences: ["<volume>(太|有[一]点[太])(小[声]|低|轻)[了]", 太小声了]
+  - slots: {target: screen, direction: -1, remark: true, terse: true}
+    sentences: ["<screen>(太|有[一]点[太])(亮|刺眼)[了]"]
+  - slots: {target: screen, direction: 1, remark: true, terse: true}
+    sentences: ["<screen>(太|有[一]点[太])暗[了]"]
 
   # The clock
   - slots: {target: time}
     sentences:
       - "[<tell>][现在][是]几点[钟][了]"
       - "[<tell>](现在|当前)[的][是什么]时间[是(多少|几点|什么)]"
-      - (告诉我|说[一下]|报[一下]|显示)时间|报时|现在是什么时候
+      - (告诉我|说[一下]|报[一下]|显示)时间|报时|现在[是]什么(时候|时间)
   - slots: {target: date}
     sentences:
       - "[<tell>](今天|今儿)[是]([几月]几(号|日)|多少号|(星期|周|礼拜)几|哪一天)[了]"
@@ -253,7 +288,7 @@ commands:
   # Ending
   - slots: {target: stop}
     sentences:
-      - 停[止|下[来]|一会[儿]]|取消|算了|够了|闭嘴|住(口|嘴)|打住|不用了|肃静|保持沉默|不许说话
+      - 停[止|下[来]|一会[儿]]|取消|算了|够了|闭嘴|住(口|嘴)|打住|不用了|肃静|保持沉默|不许说话|嘘
       - "[保持]安静[点[儿]|一点|[一]些|下来]|(别|不要)[再](说[话]|讲[话]|吵|出声)[了]|停止(说|讲)话"
   - slots: {target: goodbye}
     sentences: ["再见|拜拜|晚安|回头见|下次(见|再聊)|退下|没事了|就这样"]
