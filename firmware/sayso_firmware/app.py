@@ -11,8 +11,8 @@ from sayso_firmware.controls import Controls
 from sayso_firmware.conversation import IDLE, OFFLINE, SPEAKING, Conversation
 from sayso_firmware.link.server import Link
 from sayso_firmware.link.wifi import Wifi
-from sayso_firmware.parts import PROFILE_PATH, Parts
-from sayso_firmware.settings import Settings
+from sayso_firmware.parts import Parts
+from sayso_firmware.settings import PROFILE_PATH, Settings
 from sayso_firmware.tools import builtin, makers
 from sayso_firmware.tools.mcp import McpServer
 from sayso_firmware.upkeep import Upkeep
@@ -53,9 +53,11 @@ class App:
         self.link = link = Link(settings, self.wifi, self._about, realtime)
         self._sound = sound = Sound(parts.bus, parts.microphone, parts.speaker, link.send_audio)
         self.conversation = Conversation(sound, link.send, self._show_state, realtime)
-        self._upkeep = Upkeep(settings, link, self._set_activity)
+        self.upkeep = Upkeep(settings, link, parts.light, self._set_activity)
         tools = builtin.for_board(self)
+        built_in = len(tools)
         parts.problems += makers.add_to(tools)
+        self.makers_tools = tools[built_in:]
         self._mcp = McpServer(tools, self._about, lambda call: self._tell("call", call))
         self._controls = Controls(self)
         self._activity = ""  # pairing, setup or updating
@@ -80,14 +82,14 @@ class App:
         if parts.screen and not parts.speaker.is_hungry():
             parts.screen.step()
         resting = conversation.state in _AT_REST and not conversation.stream
-        self._upkeep.step(resting)
+        self.upkeep.step(resting)
         self._worst_step_ms = max(self._worst_step_ms, ticks_diff(ticks_ms(), began))
         self.link.wait(_IDLE_WAIT_MS if resting and self.state == IDLE else _BUSY_WAIT_MS)
 
     def on_online(self) -> None:
         self._sound.set_format(self.link.audio_format)
         self._activity = ""
-        self._upkeep.on_online()
+        self.upkeep.on_online()
         if self.parts.screen and not self.parts.problems:
             self.parts.screen.say("")
         self.conversation.set_online(True)
@@ -127,7 +129,7 @@ class App:
         elif kind == "alert":
             self._say("notice", message["message"])
         elif kind == "system" and message["command"] == "reboot":
-            self.restart()
+            self.upkeep.restart()
         if kind in ("llm", "alert") and message.get("emotion") in messages.EMOTIONS:
             self._tell("emotion", message["emotion"])
             if self.parts.screen:
@@ -150,15 +152,9 @@ class App:
 
         self._network.close()
         self.conversation.set_online(False)
-        self._network = Portal(self.settings, self.wifi, self.restart).run()
+        self._network = Portal(self.settings, self.wifi, self.upkeep.restart).run()
         self._set_activity("setup")
         self._say("notice", self._text("join") % self.wifi.name)
-
-    def restart(self) -> None:
-        self._upkeep.restart()
-
-    def upgrade(self) -> None:
-        self._upkeep.upgrade()
 
     def health(self) -> "dict[str, Any]":
         """`worst_step_ms` covers the time since it was last read."""
@@ -166,8 +162,8 @@ class App:
         gc.collect()
         return {
             "application": self._about,
-            "update": self._upkeep.outcome,
-            "on_trial": self._upkeep.on_trial,
+            "update": self.upkeep.outcome,
+            "on_trial": self.upkeep.on_trial,
             "problems": self.parts.problems,
             "heap_used": gc.mem_alloc(),
             "heap_free": gc.mem_free(),

@@ -2,6 +2,7 @@
 
 from time import ticks_diff, ticks_ms
 
+from sayso_firmware.conversation import PATIENCE_MS
 from sayso_firmware.drivers.button import CLICK, HOLD, PRESS, RELEASE, Button
 
 TYPE_CHECKING = False
@@ -10,8 +11,8 @@ if TYPE_CHECKING:
 
     from sayso_firmware.app import App
 
-SET_UP_MS = 5000  # of holding the button in silence, since holding it and talking is a request
-_SET_UP_IN_NOISE_MS = 20000
+_SET_UP_MS = 5000  # of holding the button in silence, since holding it and talking is a request
+_OWN_CLICK_MS = 1200  # the sound of the press keeps the gate open this long
 _DOUBLE_CLICK_MS = 400
 _VOLUME_STEP = 10
 
@@ -21,7 +22,7 @@ class Controls:
         self._app = app
         self._buttons = list(app.parts.buttons.items())
         self._clicked_at: Any = None
-        self._loud_at_ms = 0  # how far into the present hold there last was sound
+        self._set_up_at_ms = _SET_UP_MS  # how far into the present hold
 
     def step(self) -> None:
         app = self._app
@@ -41,7 +42,7 @@ class Controls:
     def _talk(self, event: int, button: Button) -> None:
         conversation = self._app.conversation
         if event == PRESS:
-            self._loud_at_ms = 0
+            self._set_up_at_ms = _SET_UP_MS
             self._app.link.hurry()
             conversation.press()
         elif event == CLICK:
@@ -51,9 +52,9 @@ class Controls:
         elif event == RELEASE:
             conversation.release()
         held_ms = button.held_ms()
-        if self._app.parts.microphone.gate.is_open():
-            self._loud_at_ms = held_ms
-        if held_ms - self._loud_at_ms > SET_UP_MS or held_ms > _SET_UP_IN_NOISE_MS:
+        if held_ms > _OWN_CLICK_MS and self._app.parts.microphone.gate.is_open():
+            self._set_up_at_ms = PATIENCE_MS + _SET_UP_MS  # once any request is over
+        if held_ms > self._set_up_at_ms:
             self._app.start_set_up()
 
     def _click(self) -> None:
@@ -63,6 +64,6 @@ class Controls:
         self._clicked_at = None if double else now
         app.conversation.click()
         if app.state == "setup" and app.settings["ssid"]:
-            app.restart()
+            app.upkeep.restart()
         elif double and app.settings["hands_free"]:
             app.set_muted(not app.settings["muted"])

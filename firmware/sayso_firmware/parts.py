@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from sayso_firmware.drivers.es8311 import ES8311
     from sayso_firmware.screen.screen import Screen
 
-PROFILE_PATH = "profile.json"
-
 
 class Parts:
     """A chip that does not answer is listed in `problems`, and the board runs without it."""

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PATH = "settings.json"
+PROFILE_PATH = "profile.json"
 DEFAULTS = {
     "ssid": "",
     "password": "",
@@ -24,6 +25,7 @@ DEFAULTS = {
     "voice_interrupt": False,
     "volume": 70,
     "screen_brightness": 80,
+    "light": None,
 }
 
 

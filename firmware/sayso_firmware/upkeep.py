@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from sayso_firmware.light import Light
+
 HEALTHY_AFTER_MS = 3000  # online for this long, new firmware is kept
 TRIAL_MS = 120000  # not healthy by then, it has used up one of its boots
 _SETTLE_MS = 500  # at rest for this long, no word is on its way and the last answer has left
@@ -22,11 +24,15 @@ _RESTART_ANYWAY_MS = 10000
 
 
 class Upkeep:
-    def __init__(self, settings: Settings, link: Link, show: "Callable[[str], None]") -> None:
+    def __init__(
+        self, settings: Settings, link: Link, light: "Light | None", show: "Callable[[str], None]"
+    ) -> None:
+        self.can_update = bool(settings["update_key"] and slots.running())
         self.on_trial = slots.is_on_trial()
         self.outcome = "rolled back" if slots.rejected_version() else ""
         self._settings = settings
         self._link = link
+        self._light = light
         self._show = show
         self._started_at = self._online_at = self._busy_at = ticks_ms()
         self._settled = False
@@ -34,10 +40,13 @@ class Upkeep:
         self._update_is_due = False
         self._retry_rejected = False
         self._update: net.Task[None] | None = None
+        if light and settings["light"]:
+            light.set(**settings["light"])
+        settings["light"] = None  # after a power cut, it stays dark
 
     def on_online(self) -> None:
         self._online_at = ticks_ms()
-        if self._settings["auto_update"] and self._can_update():
+        if self._settings["auto_update"] and self.can_update:
             self._update_is_due = True
 
     def restart(self) -> None:
@@ -45,9 +54,8 @@ class Upkeep:
             self._restart_at = self._busy_at = ticks_ms()
             self._settled = False
 
-    def upgrade(self) -> None:
-        if not self._can_update():
-            raise ValueError("this board has no update key: run sayso flash on its server")
+    def update_now(self) -> None:
+        self.outcome = ""
         self._update_is_due = self._retry_rejected = True
 
     def step(self, resting: bool) -> None:
@@ -61,6 +69,8 @@ class Upkeep:
             gc.collect()  # now, so that it need not happen in the middle of the next turn
         if self._restart_at is not None:
             if self._settled or ticks_diff(now, self._restart_at) > _RESTART_ANYWAY_MS:
+                # An update comes unasked, and must not leave the room dark.
+                self._settings["light"] = self._light and self._light.state()
                 self._settings.save()
                 machine.reset()
         elif self._settled:
@@ -69,9 +79,6 @@ class Upkeep:
                 self._judge_trial()
             elif self._update_is_due:
                 self._step_update()
-
-    def _can_update(self) -> bool:
-        return bool(self._settings["update_key"] and slots.running())
 
     def _judge_trial(self) -> None:
         now = ticks_ms()
@@ -106,6 +113,8 @@ class Upkeep:
             if (yield from update.fetch(self._settings, self._link, unwanted, self._show)):
                 self.restart()
                 return
+            if not unwanted:
+                self.outcome = "up to date"
         except (OSError, ValueError, net.LinkError) as error:
             self.outcome = "failed: %s" % error
         self._show("")

@@ -9,7 +9,14 @@ import pytest
 
 from benchmarks.console_browser import browser
 from sayso.board.bench import PASSWORD, SSID
-from tests.standins.scripted_server import CODE, TOKEN, becomes, board_and_server, scripted_server
+from tests.standins.scripted_server import (
+    CODE,
+    TOKEN,
+    becomes,
+    board_and_server,
+    noise,
+    scripted_server,
+)
 from tests.support.needs import program
 
 FRESH = {"token": "", "settings": {"ssid": "", "url": ""}, "wait": False}
@@ -92,6 +99,18 @@ async def test_a_long_press_opens_set_up_and_a_new_server_gets_no_old_secret(mic
         await becomes(board, "pairing")
         assert not other.lines
         assert other.checkins[0][0]["Client-Id"] != server.line.request.headers["Client-Id"]
+
+
+@pytest.mark.slow
+async def test_holding_the_button_after_speaking_is_still_a_request(micropython):
+    async with board_and_server(micropython) as (board, _):
+        board.press()
+        await asyncio.sleep(1)
+        await board.hear(noise(0.5))
+        await asyncio.sleep(7)
+        board.release()
+        await board.until(lambda: board.state != "listening")
+        assert board.state == "thinking"
 
 
 @pytest.mark.slow

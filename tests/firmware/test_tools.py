@@ -104,7 +104,7 @@ for i in range(40):
         )
         health = await server.line.call("self.get_system_info")
     hidden = {tool["name"] for tool in everything} - {tool["name"] for tool in offered}
-    assert hidden == {"self.reboot", "self.get_system_info", "self.upgrade_firmware"}
+    assert hidden == {"self.reboot", "self.get_system_info"}
     assert sum(tool["name"].startswith("my.") for tool in offered) == 40
     assert health["problems"] == []
     for tool in everything:
@@ -129,6 +129,17 @@ def fail():
         result = (await line.rpc("tools/call", {"name": "my.fail"}))["result"]
         assert result["isError"] and result["content"][0]["text"] == "the sensor is unplugged"
         assert "a.py" in board.events.values("problem")[0]
+
+
+async def test_the_light_outlasts_a_restart_but_not_a_power_cut(micropython):
+    async with board_and_server(micropython) as (board, server):
+        await server.line.call("self.light.set", color="green", brightness=20, effect="blink")
+        before = await server.line.call("self.light.get_state")
+        await server.line.call("self.reboot")
+        await board.until(lambda: len(server.lines) == 2 and board.state == "idle")
+        assert await server.line.call("self.light.get_state") == before
+        settings = board.flash / "settings.json"
+        await board.until(lambda: json.loads(settings.read_text())["light"] is None)
 
 
 async def test_volume_scales_the_sound_and_is_not_written_to_flash_meanwhile(micropython):

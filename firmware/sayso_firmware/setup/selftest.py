@@ -5,6 +5,8 @@ import struct
 from math import pi, sin
 from time import sleep_ms, ticks_diff, ticks_ms, ticks_us
 
+import network
+
 from sayso_firmware import texts
 from sayso_firmware.app import App
 from sayso_firmware.audio.microphone import FRAME_BYTES
@@ -20,6 +22,10 @@ _SERVER_MS = 15000
 
 class SelfTest:
     def __init__(self) -> None:
+        # A soft reset leaves the radio as it was, and it takes no settings while it is joining.
+        station = network.WLAN(network.WLAN.IF_STA)
+        if station.active() and not station.isconnected():
+            station.disconnect()
         self._events: dict[str, Any] = {}
         self.app = App(self._events.__setitem__)
 
@@ -41,6 +47,7 @@ class SelfTest:
             "gc_pause_ms": ticks_diff(ticks_us(), began) / 1000,
             "heap_free": gc.mem_free(),
             "problems": parts.problems,
+            "tools": [tool.name for tool in self.app.makers_tools],
             "room_level": room[0],
             "heard_beep": beep[1] > 4 * room[1] + 20 if parts.bus.full_duplex else None,
         }
@@ -56,6 +63,7 @@ class SelfTest:
 
     def server(self) -> str:
         """Return the key of the problem, or nothing if the server said hello."""
+        self.app.settings.save()  # the server is about to bind the Client-Id
         began = ticks_ms()
         while not self.app.link.online and ticks_diff(ticks_ms(), began) < _SERVER_MS:
             self.app.step()

@@ -83,10 +83,11 @@ def _screen(app: "App", screen: "Screen") -> list[Tool]:
 
 
 def _upkeep(app: "App") -> list[Tool]:
-    return [
+    tools = [
         tool("self.get_system_info", "Read version and health.", user_only=True)(app.health),
-        tool("self.reboot", "Restart the board.", user_only=True)(app.restart),
-        tool("self.upgrade_firmware", "Install the server's firmware.", user_only=True)(
-            app.upgrade
-        ),
+        tool("self.reboot", "Restart the board.", user_only=True)(app.upkeep.restart),
     ]
+    if app.upkeep.can_update:
+        upgrade = tool("self.upgrade_firmware", "Install the server's firmware.", user_only=True)
+        tools.append(upgrade(app.upkeep.update_now))
+    return tools

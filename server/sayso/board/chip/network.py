@@ -50,6 +50,8 @@ class WLAN:
         if name == "mac":
             return bytes.fromhex(wire.world["mac"].replace(":", ""))
         self._require_active()
+        if values:
+            self._require_not_trying()
         self._radio.config.update(values)
         if "ssid" in values:
             wire.tell("access_point", values["ssid"])
@@ -57,8 +59,7 @@ class WLAN:
 
     def connect(self, ssid: str, password: str) -> None:
         self._require_active()
-        if self._is_trying():
-            raise OSError("Wifi Internal State Error")
+        self._require_not_trying()
         self._radio.joining = (ssid, password)
         self._radio.since_us = wire.now_us()
 
@@ -96,6 +97,10 @@ class WLAN:
 
     def _is_trying(self) -> bool:
         return self._radio.joining is not None and not self.isconnected()
+
+    def _require_not_trying(self) -> None:
+        if self._is_trying():
+            raise OSError("Wifi Internal State Error")
 
     def _require_active(self) -> None:
         if not self._radio.active:
