@@ -1,4 +1,4 @@
-"""The same checks for a real board (`pytest hil --port PORT`) and for the virtual one."""
+"""The same checks for a real board (`pytest hil --port PORT`) and for the simulated one."""
 
 import os
 import subprocess
@@ -12,11 +12,12 @@ import pytest
 
 from benchmarks.standins import NO_DELAYS, stand_ins
 from hil.background import background_loop, entered, wait_for
-from hil.virtual_board import VirtualBoard
 from sayso.board.bench import PASSWORD, SSID
+from sayso.board.usb import UsbBoard
 from sayso.config import Config
 from sayso.flashing import ports
 from sayso.flashing.deploy import self_test
+from sayso.flashing.profile import DEFAULT_PROFILE, load_profile
 from sayso.flashing.provision import PASSWORD_VARIABLE, address_towards
 from sayso.flashing.repl import Repl
 from sayso.server import claim_port, running_server
@@ -109,8 +110,8 @@ def rig(request, tmp_path_factory):
     with ExitStack() as stack:
         run = stack.enter_context(background_loop())
         if not (port := request.config.getoption("--port")):
-            board = stack.enter_context(entered(run, VirtualBoard(folder, program("micropython"))))
-            port = board.port
+            board = UsbBoard(folder, program("micropython"), load_profile(DEFAULT_PROFILE))
+            port = stack.enter_context(entered(run, board)).port
             _first_flash(port, folder)
         host = stack.enter_context(borrowed(port))
         providers = stack.enter_context(entered(run, stand_ins(NO_DELAYS)))

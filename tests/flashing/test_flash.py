@@ -1,14 +1,18 @@
-"""`sayso flash` as a user runs it: real esptool and mpremote, and a virtual board."""
+"""`sayso flash` as a user runs it: real esptool and mpremote, and a simulated board."""
 
 import os
+import shlex
+import signal
 import subprocess
 import sys
 
 import pytest
 
 from hil.background import background_loop, entered
-from hil.virtual_board import MAC, VirtualBoard
 from sayso.board.bench import PASSWORD, SSID
+from sayso.board.usb import MAC, UsbBoard
+from sayso.flashing.deploy import enter_firmware
+from sayso.flashing.profile import DEFAULT_PROFILE, load_profile
 from sayso.flashing.repl import Repl
 from sayso.storage.database import open_database
 from sayso.storage.devices import DeviceStore
@@ -18,13 +22,32 @@ from tests.support.needs import ROOT, program
 pytestmark = pytest.mark.slow
 
 
+class BoardInBootMode(UsbBoard):
+    """The ROM loader has the port for as long as it is active."""
+
+    def __init__(self, folder):
+        super().__init__(folder, program("micropython"), load_profile(DEFAULT_PROFILE))
+        self.loader = RomLoader()
+        self.loader.on_erase = self.erase
+
+    def _tend(self):
+        if self.loader.is_active:
+            self._stop()
+        else:
+            super()._tend()
+
+    def _from_computer(self, data):
+        if self.loader.is_active:
+            self._to_computer(self.loader.receive(data))
+        else:
+            super()._from_computer(data)
+
+
 @pytest.fixture
 def board(tmp_path):
     (tmp_path / "image.bin").write_bytes(image_for())
-    virtual = VirtualBoard(tmp_path, program("micropython"), loader=RomLoader())
-    virtual.loader.on_erase = virtual.erase
-    with background_loop() as run, entered(run, virtual):
-        yield virtual
+    with background_loop() as run, entered(run, BoardInBootMode(tmp_path)) as board:
+        yield board
 
 
 @pytest.fixture
@@ -65,12 +88,40 @@ def test_a_blank_board_then_the_same_board_again(board, flash, tmp_path):
 
     board.loader.is_active = True  # left in boot mode, where its files cannot be seen
     status, output = flash("--image", "image.bin", "--tools", ROOT / "firmware/examples/relay.py")
-    assert status == 0, output
-    volatile = {"flashed_at": None, "client_id": None}  # the board makes its id once it has run
-    assert stored(board) | volatile == first | volatile
+    assert status == 0 and "tools are loaded: self.fan.set." in output, output
+    assert first["client_id"] and stored(board) | {"flashed_at": first["flashed_at"]} == first
     assert stored(board, "profile.json")["name"] == "breadboard-128x64"
     assert [18, 0] in board.bench.events.values("pin")
     assert board.loader.erasures == 1
+
+
+def test_the_self_test_starts_while_the_radio_still_seeks_a_missing_network(board, flash):
+    board.loader.is_active = False
+    assert flash()[0] == 0
+    with Repl(board.port, 20) as repl:
+        enter_firmware(repl)
+        repl.run("import network; radio = network.WLAN(0); radio.active(True)")
+        repl.run("radio.connect('missing', ''); from sayso_firmware.setup import selftest")
+        assert repl.value("selftest.SelfTest().app.wifi.mac") == MAC
+
+
+def test_sayso_simulate_prints_a_command_that_works(tmp_path):
+    sayso = [sys.executable, "-m", "sayso"]
+    missing = subprocess.run([*sayso, "simulate", "--micropython", "none"], capture_output=True)
+    assert b"is not MicroPython 1.29" in missing.stderr
+
+    command = [*sayso, "simulate", "--micropython", program("micropython")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as board:
+        try:
+            variable, _, *flash = shlex.split(next(x for x in board.stdout if "sayso flash" in x))
+            flash += ["--server", "127.0.0.1:1", "--data-dir", tmp_path]
+            flash += ["--tools", ROOT / "firmware/examples/relay.py"]
+            environment = os.environ | dict([variable.split("=")])
+            subprocess.run([*sayso, *flash], env=environment, input=b"", check=True)
+        finally:
+            board.send_signal(signal.SIGINT)
+        shown = board.stdout.read()
+    assert "GPIO 18  0" in shown and "LEDs" in shown and board.returncode == 130
 
 
 def test_other_firmware_is_erased_only_after_a_yes(board, flash):

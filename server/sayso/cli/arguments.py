@@ -20,6 +20,7 @@ def build_parser() -> ArgumentParser:
     _config(commands.add_parser("init", help="write a configuration from a few questions"))
     _config(commands.add_parser("doctor", help="try every configured provider"))
     _flash(commands.add_parser("flash", help="put Sayso on a board that is plugged in by USB"))
+    _simulate(commands.add_parser("simulate", help="plug in a simulated board, for `sayso flash`"))
     _backup(commands.add_parser("backup", help="save all of the data to one file"))
     _restore(commands.add_parser("restore", help="bring back what a backup holds"))
     return parser
@@ -118,6 +119,13 @@ def _restore(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="from `sayso backup`")
     parser.add_argument("--replace", action="store_true", help="put present data aside first")
     _data_dir(parser)
+
+
+def _simulate(parser: ArgumentParser) -> None:
+    parser.add_argument("--profile", metavar="NAME|FILE", help="its wiring; default: breadboard")
+    parser.add_argument(
+        "--micropython", default="micropython", metavar="FILE", help="default: the one on the PATH"
+    )
 
 
 def _flash(parser: ArgumentParser) -> None:

@@ -8,14 +8,13 @@ from sayso.errors import SaysoError
 from sayso.flashing import provision, verdict
 from sayso.flashing.deploy import deploy, self_test
 from sayso.flashing.interpreter import prepare
-from sayso.flashing.order import Order, read_order, server_settings
+from sayso.flashing.order import CA_PATH, Order, read_order, server_settings
 from sayso.flashing.ports import find_port
 from sayso.flashing.profile import DEFAULT_PROFILE, load_profile
 from sayso.flashing.repl import Repl
 from sayso.updates.bundle import this_firmware
 from sayso_firmware.settings import PATH as SETTINGS_PATH
-
-_PROFILE_PATH = "profile.json"
+from sayso_firmware.settings import PROFILE_PATH
 
 
 def run(arguments: Namespace) -> None:
@@ -33,16 +32,16 @@ def run(arguments: Namespace) -> None:
 
 def _install(repl: Repl, order: Order) -> int:
     settings = provision.merged(repl.read_json(SETTINGS_PATH), order)
-    has_authority = "ca.pem" in order.files or "ca.pem" in repl.names()
+    has_authority = CA_PATH in order.files or CA_PATH in repl.names()
     if settings.get("url", "").startswith("wss") and not has_authority:
         raise SaysoError("The board trusts no certificate yet: pass the server's CA as --ca FILE.")
-    profile = order.profile.model_dump() if order.profile else repl.read_json(_PROFILE_PATH)
+    profile = order.profile.model_dump() if order.profile else repl.read_json(PROFILE_PATH)
     profile = profile or load_profile(DEFAULT_PROFILE).model_dump()
     bundle = this_firmware()
     print(f"[2/4] Copying firmware {bundle.version} for {profile['name']} ...", flush=True)
     deploy(repl, bundle, order.files)
     print("[3/4] Storing the settings ...", flush=True)
-    repl.write_json(_PROFILE_PATH, profile)
+    repl.write_json(PROFILE_PATH, profile)
     repl.write_json(SETTINGS_PATH, settings)
     print("[4/4] Testing: expect red, green and blue, then a beep ...", flush=True)
     failures = 0

@@ -2,17 +2,16 @@
 
 import json
 import logging
-import os
 import re
 import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 
 from sayso.audio.files import read_sound
 from sayso.audio.pcm import HEARING_RATE, Samples
+from sayso.cli.leds import shown_leds
 from sayso.cli.running import loading_models, run_async
 from sayso.config import Config, load_config
 from sayso.errors import SaysoError
@@ -66,16 +65,8 @@ def _shown(outcome: Outcome) -> str:
     rows = [
         ("Heard", outcome.heard),
         *(("Called", call) for call in calls),
-        ("LEDs", _lights(outcome.leds)),
+        ("LEDs", shown_leds(outcome.leds)),
         ("Reply", outcome.reply),
         ("Times", f"{', '.join(times)} (ms after the last word)"),
     ]
     return "\n".join(f"{label:<7} {value}" for label, value in rows)
-
-
-def _lights(leds: list[list[int]]) -> str:
-    runs = ", ".join(f"{len(list(same))} × {led}" for led, same in groupby(leds))
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
-        return runs
-    dots = "".join(f"\x1b[38;2;{r};{g};{b}m●\x1b[0m" if r + g + b else "○" for r, g, b in leds)
-    return f"{dots}  {runs}"

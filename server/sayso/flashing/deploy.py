@@ -4,17 +4,19 @@ from collections.abc import Mapping
 
 from tqdm import tqdm
 
+from sayso.errors import SaysoError
 from sayso.flashing.profile import FIRMWARE
-from sayso.flashing.repl import Repl
+from sayso.flashing.repl import NoPrompt, Repl
 from sayso.updates.bundle import Bundle
 from sayso_firmware import slots
+from sayso_firmware.screen import font
 
 
 def deploy(repl: Repl, bundle: Bundle, extras: Mapping[str, bytes]) -> None:
     """New firmware goes to the spare slot, so a pulled cable leaves the old one working."""
     compiled = bundle.compiled(repl.value("sys.implementation._mpy"))
     slot = repl.read_json(slots.STATE_PATH).get("slot")
-    files = {"font.bin": (FIRMWARE / "root" / "font.bin").read_bytes(), **extras}
+    files = {font.PATH: (FIRMWARE / "root" / font.PATH).read_bytes(), **extras}
     files = {path: data for path, data in files.items() if not repl.has(path, data)}
     if not slot or not all(repl.has(f"{slot}/{name}", data) for name, data in compiled.items()):
         slot = slots.other_than(slot or "")
@@ -34,10 +36,16 @@ def deploy(repl: Repl, bundle: Bundle, extras: Mapping[str, bytes]) -> None:
 def enter_firmware(repl: Repl) -> None:
     """Start afresh, with the installed firmware ready to import."""
     repl.soft_reset()
-    repl.run(f"sys.path.insert(0, '/' + json.load(open({slots.STATE_PATH!r}))['slot'])")
+    repl.run(f"sys.path.insert(0, '/' + stored({slots.STATE_PATH!r})['slot'])")
 
 
 def self_test(repl: Repl) -> None:
     """Leave the board's `SelfTest` in the variable `test`."""
     enter_firmware(repl)
-    repl.run("from sayso_firmware.setup.selftest import SelfTest\ntest = SelfTest()")
+    try:
+        repl.run("from sayso_firmware.setup.selftest import SelfTest\ntest = SelfTest()")
+    except NoPrompt as error:
+        raise SaysoError(
+            "The firmware does not finish starting: check the cable, and that no file of your "
+            "own tools loops or waits outside its functions."
+        ) from error

@@ -9,10 +9,8 @@ from sayso.flashing.image import download, release_for
 from sayso.flashing.loader import rom_loader
 from sayso.flashing.order import Order
 from sayso.flashing.repl import NoPrompt, Repl
-from sayso.updates.bundle import ARCHITECTURES
+from sayso.updates.bundle import runs_firmware
 from sayso_firmware import slots
-
-_OLDEST = [1, 29]
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def _look(repl: Repl) -> Contents:
         "[getattr(sys.implementation, name, '') for name in ('version', '_mpy', '_machine')]"
     )
     is_another_chip = "ESP32" in machine and "S3" not in machine
-    is_suitable = version[:2] >= _OLDEST and abi in ARCHITECTURES and not is_another_chip
+    is_suitable = runs_firmware(version, abi) and not is_another_chip
     names = set(repl.names()) - {"boot.py"}
     is_unfinished = not names.isdisjoint(slots.NAMES) and "main.py" not in names
     is_ours = slots.STATE_PATH in names or is_unfinished
@@ -67,10 +65,8 @@ def _may_erase(strangers: list[str]) -> bool:
 def _confirm(what: str) -> None:
     if not sys.stdin.isatty():
         raise SaysoError(f"The board holds {what}; pass --erase to replace all that is on it.")
-    if input(f"The board holds {what}. Erase all of it? [y/N] ").strip().lower() not in (
-        "y",
-        "yes",
-    ):
+    answer = input(f"The board holds {what}. Erase all of it? [y/N] ")
+    if answer.strip().lower() not in ("y", "yes"):
         raise SaysoError("The board was left as it is.")
 
 

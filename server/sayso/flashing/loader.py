@@ -44,8 +44,11 @@ class Loader:
         cmds.write_flash(self.chip, [(0, image)], erase_all=erase)
 
     def leave(self) -> None:
+        chip = self.chip
+        # `machine.bootloader` sets this flag, which esptool clears only before its RTS reset.
+        chip.write_reg(chip.RTC_CNTL_OPTION1_REG, 0, chip.RTC_CNTL_FORCE_DOWNLOAD_BOOT_MASK)
         # Unlike the RTS line, the watchdog also ends a boot mode that was entered by hand.
-        cmds.reset_chip(self.chip, "watchdog-reset")
+        cmds.reset_chip(chip, "watchdog-reset")
 
     def _holds(self, address: int, data: bytes) -> bool:
         expected = hashlib.md5(data, usedforsecurity=False).hexdigest()

@@ -16,6 +16,9 @@ from sayso.flashing.profile import Profile, load_profile
 from sayso.storage.database import data_folder
 from sayso.updates.bundle import compile_source
 from sayso_firmware.link.address import endpoints
+from sayso_firmware.tools import makers
+
+CA_PATH = "ca.pem"
 
 _MAX_FILE_BYTES = 65536
 _SWITCHES = ("hands_free", "voice_interrupt", "auto_update", "language", "audio_format", "token")
@@ -46,7 +49,7 @@ def read_order(arguments: Namespace) -> Order:
         settings |= server_settings(arguments.server)
     files = dict(map(_tool_file, arguments.tools))
     if arguments.ca:
-        files["ca.pem"] = _authority(arguments.ca)
+        files[CA_PATH] = _authority(arguments.ca)
     return Order(
         arguments.port,
         load_profile(arguments.profile) if arguments.profile else None,
@@ -91,7 +94,7 @@ def _tool_file(path: Path) -> tuple[str, bytes]:
         raise SaysoError(f"Name {path.name} with only letters, digits, - and _, and then .py.")
     source = _text_of(path).encode()
     compile_source(path.name, source)
-    return f"my_tools/{path.name}", source
+    return f"{makers.FOLDER}/{path.name}", source
 
 
 def _authority(path: Path) -> bytes:

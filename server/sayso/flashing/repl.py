@@ -22,6 +22,10 @@ import binascii, deflate, io, json, os, sys
 def unpacked(text):
     packed = io.BytesIO(binascii.a2b_base64(text))
     return deflate.DeflateIO(packed, deflate.RAW, {_CHUNK_BITS}).read()
+def stored(path):
+    try:
+        with open(path) as file: return dict(json.load(file))
+    except (OSError, ValueError, TypeError): return {{}}
 """
 
 
@@ -67,7 +71,7 @@ class Repl:
         try:
             output, failure = self._transport.exec_raw(code, timeout=seconds)
         except (TransportError, OSError) as error:
-            raise SaysoError("The board stopped answering: check the cable and retry.") from error
+            raise NoPrompt("The board stopped answering: check the cable and retry.") from error
         if failure:
             reason = failure.decode(errors="replace").strip().splitlines()[-1]
             full = "ENOSPC" in reason or reason.endswith("OSError: 28")
@@ -76,17 +80,17 @@ class Repl:
 
     def value(self, expression: str, seconds: float = 30) -> Any:
         output = self.run(f"print('\\n' + json.dumps({expression}))", seconds)
-        return json.loads(output.rstrip().rpartition("\n")[2])
+        try:
+            return json.loads(output.rstrip().rpartition("\n")[2])
+        except ValueError as error:
+            raise SaysoError("The board's answer arrived damaged: try another cable.") from error
 
     def names(self, folder: str = ".") -> list[str]:
         return list(self.value(f"os.listdir({folder!r})"))
 
     def read_json(self, path: str) -> dict[str, Any]:
-        """A missing or damaged file counts as empty, as it does for the firmware."""
-        try:
-            return dict(json.loads(self._transport.fs_readfile(path, 1024)))
-        except (OSError, ValueError):
-            return {}
+        """A missing or damaged file counts as empty. A fault of the cable does not."""
+        return dict(self.value(f"stored({path!r})"))
 
     def write_json(self, path: str, contents: object) -> None:
         self.write(path, json.dumps(contents, ensure_ascii=False).encode())

@@ -12,6 +12,8 @@ Finding = tuple[str, str]  # "ok", "note" or "FAIL", and a sentence
 
 def of_parts(report: dict[str, Any]) -> Iterator[Finding]:
     yield from (("FAIL", problem) for problem in report["problems"])
+    if report["tools"]:
+        yield "ok", f"Your own tools are loaded: {', '.join(report['tools'])}."
     if report["room_level"] == 0:
         yield "FAIL", "The microphone is silent: check its wires, and tie its L/R pin to ground."
     else:
@@ -39,5 +41,8 @@ def of_server(problem: str, url: str) -> Finding:
     if problem == "no_server":
         return "note", f"Nothing answers at {url} yet: start `sayso serve`, and the board connects."
     if problem == "refused":
-        return "FAIL", "The server refused the token: pass its --data-dir, or a --token from it."
+        return "FAIL", (
+            "The server refused the board's token: enter the code that the board is about to "
+            "show, or pass a --token from that server's `sayso devices add`."
+        )
     return "FAIL", text(problem, "en")

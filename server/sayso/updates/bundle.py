@@ -17,6 +17,7 @@ from sayso.errors import SaysoError
 # By `sys.implementation._mpy`: bytecode 6.3 on the ESP32-S3, and on the PC that simulates one.
 ESP32_S3_ABI, PC_ABI = 6 | 3 << 8 | 10 << 10, 6 | 3 << 8 | 2 << 10
 ARCHITECTURES = {ESP32_S3_ABI: "xtensawin", PC_ABI: "x64"}
+_OLDEST_MICROPYTHON = [1, 29]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Bundle:
             name.removesuffix(".py") + ".mpy": compile_source(name, source, ARCHITECTURES[abi])
             for name, source in self.sources.items()
         }
+
+
+def runs_firmware(micropython_version: list[int], abi: int) -> bool:
+    return micropython_version[:2] >= _OLDEST_MICROPYTHON and abi in ARCHITECTURES
 
 
 def this_firmware() -> Bundle:
