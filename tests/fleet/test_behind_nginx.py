@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import ssl
 import time
 import uuid
@@ -20,6 +21,9 @@ from sayso.board import SimulatedBoard
 from sayso.storage.database import open_database
 from sayso.storage.owner import OwnerStore
 from sayso.storage.tokens import TokenStore
+from tests.mcp_host.support import Home, bridged
+from tests.standins import mcp_shop
+from tests.support.dialogue import ask
 from tests.support.needs import program
 from tests.support.waiting import eventually
 
@@ -162,6 +166,70 @@ async def test_what_one_server_stored_the_other_reads_and_deletes(rig):
     (fact,) = (await rig.ask("GET", f"{path}/memory", at=rig.second))[1]["facts"]
     assert (await rig.ask("DELETE", f"{path}/facts/{fact['id']}", at=rig.second))[0] == 204
     assert await stored() == []
+
+
+async def test_a_stored_conversation_follows_its_device_until_it_is_deleted(rig):
+    mac, token = rig.pair()
+    path = f"/api/devices/{mac}"
+    await rig.ask("PATCH", f"{path}/memory", {"is_on": True})
+    rig.providers.answer("Lisbon", "Fine.")
+    rig.providers.answer("how far is it", "Far.")
+
+    async def stored():
+        return (await rig.ask("GET", f"{path}/conversations"))[1]
+
+    async with stock_device(rig.first.url, mac, token) as device:
+        await ask(device, "let us talk about Lisbon")
+        (conversation,) = await eventually(stored)
+    async with stock_device(rig.second.url, mac, token) as device:
+        await ask(device, "how far is it")
+        assert "Lisbon" in str(rig.providers.chats[-1])
+        assert (await rig.ask("DELETE", f"{path}/conversations/{conversation['id']}"))[0] == 204
+        await ask(device, "how far is it")
+        assert "Lisbon" not in str(rig.providers.chats[-1])
+
+
+async def test_a_bridge_and_a_background_task_serve_a_device_on_any_server(rig):
+    async def bridges():
+        return [each["name"] for each in (await rig.ask("GET", path, at=rig.second))[1]]
+
+    async def has_gone():
+        return not await bridges()
+
+    path, credentials, (shop, basket) = "/api/mcp/servers", rig.pair(), mcp_shop.shop()
+    rig.providers.answer("we need milk", ("add_item", {"item": "milk"}))
+    rig.providers.answer("count the stock", ("take_stock", {}))
+    rig.providers.answer("how far have you got", ("list_tasks", {}))
+    first = Home(None, rig.providers, None, rig.first.port)
+    async with bridged(first, TokenStore(rig.engine).issue("desk", "bridge"), shop):
+        assert await eventually(bridges) == ["desk:shop"]
+        async with stock_device(rig.second.url, *credentials) as device:
+            assert "Shall I" in await ask(device, "we need milk") and not basket
+            await ask(device, "yes")
+            assert basket == ["milk"]
+            assert "I've started" in await ask(device, "count the stock")
+        async with stock_device(rig.first.url, *credentials) as device:
+            await ask(device, "how far have you got")
+            assert "take stock: running" in first.results()[-1]
+            assert "told take stock to stop" in await ask(device, "cancel the task")
+        await eventually(lambda: "cancelled" in basket)
+    await eventually(has_gone)
+
+
+async def test_a_frozen_server_loses_its_devices_and_a_silent_device_keeps_its_link(rig):
+    mac, token = rig.pair()
+    async with stock_device(rig.fleet.url, mac, token, has_microphone=False) as device:
+        await device.wait("tools_listed")
+        device.socket.transport.pause_reading()  # as in a gap in the Wi-Fi
+        await asyncio.sleep(6)
+        device.socket.transport.resume_reading()
+        await (await device.socket.ping())
+        victim = rig.fleet.holder(mac).process
+        victim.send_signal(signal.SIGSTOP)
+        try:
+            await device.wait("closed")
+        finally:
+            victim.send_signal(signal.SIGCONT)
 
 
 async def test_text_that_postgresql_cannot_hold_is_refused_plainly(rig):

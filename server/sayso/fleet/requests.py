@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 ANSWER_S = 900  # an announcement waits for the device to be free, and may ring for minutes
 MAX_SERVED = 10_000
-LOST = "The device's server was lost before it answered, so this may or may not have been done."
+LOST = "The other server was lost before it answered, so this may or may not have been done."
 
 _FAILURES: dict[str, type[Exception]] = {"offline": Offline, "tool": ToolError, "": SaysoError}
 
@@ -108,7 +108,7 @@ class Requests:
     async def _answer(self, key: tuple[int, int], request: Json) -> None:
         try:
             if len(self._served) > MAX_SERVED:
-                raise SaysoError("The device's server has too many requests under way.")
+                raise SaysoError("The other server has too many requests under way.")
             await self._send_if_possible(key, outcome={"result": await self._serve(request)})
         except (SaysoError, ToolError) as error:
             name = next(name for name, kind in _FAILURES.items() if isinstance(error, kind))

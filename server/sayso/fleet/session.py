@@ -46,9 +46,7 @@ async def open_session(engine: Engine) -> AsyncIterator[Session]:
     try:
         await connection.execute(f"SET idle_session_timeout = '{SILENCE_S}s'")
         await connection.execute(f"SET tcp_user_timeout = '{SILENCE_S}s'")
-        number = await _free_number(connection)
-        await connection.execute(f"LISTEN {_channel(number)}")
-        yield Session(connection, number)
+        yield Session(connection, await _take_a_number(connection))
     finally:
         await connection.close()
 
@@ -62,12 +60,20 @@ async def send(engine: Engine, server: int, message: Json) -> None:
             for payload in payloads:
                 db.execute(select(func.pg_notify(_channel(server), payload)))
 
-    await asyncio.to_thread(notify)
+    sending = asyncio.ensure_future(asyncio.to_thread(notify))
+    try:
+        await asyncio.shield(sending)
+    except asyncio.CancelledError:
+        # Or the message that withdraws a request could overtake it.
+        await asyncio.gather(sending, return_exceptions=True)
+        raise
 
 
-async def _free_number(connection: psycopg.AsyncConnection) -> int:
+async def _take_a_number(connection: psycopg.AsyncConnection) -> int:
+    """It listens first, since the others write as soon as they see the lock."""
     while True:
         number = 1 + secrets.randbelow(2**31 - 1)
+        await connection.execute(f"UNLISTEN *; LISTEN {_channel(number)}")
         attempt = await connection.execute(f"SELECT pg_try_advisory_lock({SERVER_LOCKS}, {number})")
         if await attempt.fetchone() == (True,):
             return number

@@ -15,6 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from sayso.conversation.switchboard import Line, Offline, Switchboard, ToolListing
 from sayso.errors import SaysoError
+from sayso.fleet.peers import FleetPeers
 from sayso.fleet.requests import Requests
 from sayso.fleet.session import Session, open_session, send
 from sayso.ports import Json
@@ -37,6 +38,7 @@ class FleetSwitchboard(Switchboard):
     def __init__(self, engine: Engine) -> None:
         super().__init__()
         self._engine = engine
+        self.peers = FleetPeers(engine)
         self._presence = PresenceStore(engine)
         self._requests: Requests | None = None  # None while the database is lost
         self._since: dict[str, float] = {}
@@ -105,6 +107,8 @@ class FleetSwitchboard(Switchboard):
 
     async def _serve(self, request: Json) -> object:
         """Only for devices that are here, so that no request goes round in a circle."""
+        if "topic" in request:
+            return await self.peers.serve(request)
         mac = request["mac"]
         match request["do"]:
             case "tools":
@@ -140,6 +144,7 @@ class FleetSwitchboard(Switchboard):
                 )
                 self._has_joined.set()
                 group.create_task(requests.watch())
+                group.create_task(self.peers.take_part(requests))
                 group.create_task(self._report(session.number))
                 try:
                     await session.listen(lambda message: self._receive(requests, message))
@@ -150,10 +155,13 @@ class FleetSwitchboard(Switchboard):
             log.warning("Lost the database, and trying again: %s.", reason_of(errors.exceptions[0]))
 
     def _receive(self, requests: Requests, message: Json) -> None:
-        if "moved" in message:
-            self._note(*self._lines.keys() & message["moved"])  # it may have come back since
-        else:
-            requests.receive(message)
+        match message:
+            case {"moved": list(macs)}:
+                self._note(*self._lines.keys() & macs)  # it may have come back since
+            case {"from": int(server), "topic": str(topic), "notice": dict(notice)}:
+                self.peers.receive(server, topic, notice)
+            case _:
+                requests.receive(message)
 
     def _note(self, *macs: str) -> None:
         self._unreported.update(macs)

@@ -4,10 +4,10 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
-from itertools import count
+from functools import partial
 from typing import Any
 
 from sayso.conversation.switchboard import Offline, Switchboard
@@ -16,6 +16,7 @@ from sayso.errors import ProviderError
 from sayso.language import Language, language_of
 from sayso.outside.abilities import Ability, OnProgress, words
 from sayso.outside.host import McpHost
+from sayso.outside.peers import Peers, ask
 from sayso.ports import ChatModel, Json
 from sayso.speaking.plain_text import plain_text
 from sayso.tasks import alongside
@@ -23,6 +24,7 @@ from sayso.tools.toolbox import Postponed, ToolError
 
 log = logging.getLogger(__name__)
 
+TOPIC = "tasks"
 FOREGROUND_S = 4
 MAX_RUNNING = 4  # calls for each device
 MAX_WATCHES = 8  # for each device
@@ -47,10 +49,18 @@ _SUMMARISE = (
 _LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 
-@dataclass
-class Errand:
+@dataclass(frozen=True)
+class Listing:
     number: int
     name: str
+    is_running: bool
+    server: int | None = None  # another of the fleet, if it runs there
+
+
+@dataclass
+class Errand:
+    name: str
+    number: int = 0  # once it is in the background
     task: asyncio.Task[str] = field(init=False)
     began_at: float = field(default_factory=time.monotonic)
     progress: str = ""
@@ -75,7 +85,8 @@ class Errands:
         self._host = host
         self._switchboard = switchboard
         self._model = model
-        self._numbers = count(1)
+        self._peers: Peers | None = None
+        self._elsewhere: Mapping[int, Json] = {}
         self._errands: dict[str, list[Errand]] = {}
         self._watches: dict[tuple[str, str, str], asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -88,17 +99,35 @@ class Errands:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def of(self, mac: str) -> list[Errand]:
-        return self._errands.get(mac, [])
+    def share(self, peers: Peers) -> None:
+        """A device's next conversation may be with another server."""
+        self._peers = peers
+        peers.share(TOPIC, self._notice, partial(setattr, self, "_elsewhere"), self._serve)
 
-    def running(self, mac: str) -> list[Errand]:
-        return [errand for errand in self.of(mac) if not errand.task.done()]
+    def of(self, mac: str) -> list[Listing]:
+        """The oldest first."""
+        listed = [Listing(e.number, e.name, not e.task.done()) for e in self._errands.get(mac, [])]
+        for server, notice in self._elsewhere.items():
+            tasks = notice.get("tasks", {}).get(mac, [])
+            listed += [Listing(number, name, running, server) for number, name, running in tasks]
+        return sorted(listed, key=lambda each: each.number)
+
+    def running(self, mac: str) -> list[Listing]:
+        return [each for each in self.of(mac) if each.is_running]
+
+    async def report(self, mac: str, task: Listing) -> str:
+        """Raises ToolError."""
+        return await self._ask(task.server, do="report", mac=mac, number=task.number)
+
+    async def cancel(self, mac: str, task: Listing) -> None:
+        """Raises ToolError."""
+        await self._ask(task.server, do="cancel", mac=mac, number=task.number)
 
     async def call(self, mac: str, ability: Ability, arguments: Json, language: Language) -> str:
         """Raises ToolError, or Postponed for a call that goes on in the background."""
         if ability.run is None:
             return await self._watch(mac, ability, arguments, language)
-        errand = Errand(next(self._numbers), words(ability.name))
+        errand = Errand(words(ability.name))
         errand.task = self._start(_outcome(ability.run, arguments, errand))
         try:
             await asyncio.wait([errand.task], timeout=FOREGROUND_S)
@@ -110,10 +139,36 @@ class Errands:
         if len(self.running(mac)) >= MAX_RUNNING:
             errand.task.cancel()
             raise ToolError(f"It was slow and was cancelled, as {MAX_RUNNING} tasks are running.")
+        errand.number = 1 + max((each.number for each in self.of(mac)), default=0)
         self._errands.setdefault(mac, []).append(errand)
         self._start(self._see_through(mac, errand, language))
         message = f"It is still running, as task {errand.number}. Its result will be announced."
         raise Postponed(message, STARTED[language].format(errand.name))
+
+    def _notice(self) -> Json:
+        tasks = {
+            mac: [(each.number, each.name, not each.task.done()) for each in errands]
+            for mac, errands in self._errands.items()
+            if errands
+        }
+        return {"tasks": tasks, "watches": list(self._watches)}
+
+    async def _ask(self, server: int | None, **request: object) -> str:
+        if server is None or self._peers is None:
+            return await self._serve(request)
+        return await ask(self._peers, server, TOPIC, **request)
+
+    async def _serve(self, request: Json) -> str:
+        if request["do"] == "unwatch":
+            if watch := self._watches.pop(tuple(request["key"]), None):
+                watch.cancel()
+            return ""
+        for errand in self._errands.get(request["mac"], []):
+            if errand.number == request["number"]:
+                if request["do"] == "cancel":
+                    errand.task.cancel()
+                return errand.report()
+        return f"Task {request['number']} is over."
 
     def _start(self, job: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(job)
@@ -166,8 +221,10 @@ class Errands:
 
     async def _watch(self, mac: str, ability: Ability, arguments: Json, language: Language) -> str:
         key = (mac, ability.server, arguments["uri"])
-        if earlier := self._watches.pop(key, None):
-            earlier.cancel()
+        earlier: list[int | None] = [None] if key in self._watches else []
+        earlier += [n for n, its in self._elsewhere.items() if list(key) in its.get("watches", [])]
+        for server in earlier:
+            await self._ask(server, do="unwatch", key=key)
         if arguments.get("stop"):
             return "No longer watched." if earlier else "That was not being watched."
         if sum(other[0] == mac for other in self._watches) >= MAX_WATCHES:

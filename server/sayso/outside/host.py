@@ -5,9 +5,10 @@ import importlib
 import json
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -64,6 +65,11 @@ class _Server:
     session: "Session | None" = None
     entry: Json = field(default_factory=dict)
     task: asyncio.Task[None] | None = None
+    borrowed: list[Ability] = field(default_factory=list)  # of a bridge on another of the fleet
+
+    @property
+    def abilities(self) -> list[Ability]:
+        return self.session.abilities if self.session else self.borrowed
 
 
 class McpHost:
@@ -75,6 +81,7 @@ class McpHost:
         self.changed = asyncio.Event()
         self._store = store
         self._servers: list[_Server] = []
+        self._elsewhere: list[_Server] = []
         self._rules: Rules = {}
         self._has_read = False
 
@@ -100,7 +107,7 @@ class McpHost:
 
     async def servers(self) -> list[ServerReport]:
         rules = await asyncio.to_thread(self._store.rules)
-        return [_report(server, rules) for server in self._servers]
+        return [_report(server, rules) for server in (*self._servers, *self._elsewhere)]
 
     async def definitions(self) -> str:
         """The `mcpServers` JSON, secrets included."""
@@ -135,7 +142,7 @@ class McpHost:
 
     async def call(self, server: str, call: Call) -> str:
         """The owner's own call, which needs no approval. Raises ToolError."""
-        if self.session(server) is None:
+        if self.session(server) is None and all(s.name != server for s in self._elsewhere):
             problems = [each.problem for each in self._servers if each.name == server]
             raise ToolError(" ".join([f"No MCP server named {server!r} is connected.", *problems]))
         ability, _ = await self.permitted(f"{server}__{call.name}")
@@ -170,6 +177,18 @@ class McpHost:
         finally:
             self._servers.remove(server)
             self._collect()
+
+    def bridged(self) -> list[Ability]:
+        """Of the bridges that dialled this very process."""
+        return [each for s in self._servers if s.transport == "bridge" for each in s.abilities]
+
+    def borrow(self, abilities: Iterable[Ability]) -> None:
+        """All those of the bridges on the fleet's other servers."""
+        self._elsewhere = [
+            _Server(name, "bridge", "connected", borrowed=list(its))
+            for name, its in groupby(abilities, lambda each: each.server)
+        ]
+        self._collect()
 
     async def _follow(self, entries: dict[str, Json], group: asyncio.TaskGroup) -> None:
         for server in [s for s in self._servers if s.entry and s.entry != entries.get(s.name)]:
@@ -242,7 +261,7 @@ class McpHost:
         self._collect()
 
     def _all_abilities(self) -> list[Ability]:
-        return [each for s in self._servers if s.session for each in s.session.abilities]
+        return [each for s in (*self._elsewhere, *self._servers) for each in s.abilities]
 
     def _collect(self) -> None:
         """Of two with one name the newer wins, as when a bridge dials again."""
@@ -290,7 +309,7 @@ def _report(server: _Server, rules: Rules) -> ServerReport:
             each.rule(rules),
             rules.get((each.server, each.name)),
         )
-        for each in (server.session.abilities if server.session else ())
+        for each in server.abilities
     ]
     rule = rules.get((server.name, WHOLE_SERVER))
     return ServerReport(server.name, server.transport, server.state, server.problem, rule, tools)

@@ -10,6 +10,8 @@ from sayso.conversation.assistant import Assistant
 from sayso.outside.choice import Chooser
 from sayso.outside.errands import Errands
 from sayso.outside.host import McpHost
+from sayso.outside.peers import InFleet
+from sayso.outside.shared_bridges import share_bridges
 from sayso.outside.skill import OutsideSkill
 from sayso.skills.rooms import House, RoomsSkill
 from sayso.storage.devices import DeviceStore
@@ -20,6 +22,9 @@ from sayso.tasks import alongside
 async def hosting(assistant: Assistant, database: Engine, host: McpHost) -> AsyncIterator[None]:
     chooser = Chooser()
     errands = Errands(host, assistant.switchboard, assistant.providers.chat)
+    if isinstance(assistant.switchboard, InFleet):
+        share_bridges(host, assistant.switchboard.peers)
+        errands.share(assistant.switchboard.peers)
     # First, so that no other skill takes the answer to its question.
     assistant.skills.insert(0, partial(OutsideSkill, host, chooser, errands))
     house = House(DeviceStore(database), assistant.switchboard)

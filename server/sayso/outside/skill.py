@@ -13,7 +13,7 @@ from sayso.language import Language
 from sayso.outside import approval
 from sayso.outside.abilities import Ability, words
 from sayso.outside.choice import Chooser, are_few
-from sayso.outside.errands import Errand, Errands
+from sayso.outside.errands import Errands, Listing
 from sayso.outside.host import McpHost
 from sayso.ports import Json
 from sayso.timeline import Timeline
@@ -65,7 +65,7 @@ class OutsideSkill(Skill):
         if self._asked and approval.is_no(request):
             return partial(_say, DECLINED[language])
         if errand := self._to_cancel(request):
-            return partial(_cancel_aloud, errand, language)
+            return partial(self._cancel_aloud, errand, language)
         return None
 
     async def tools(self, request: str, language: Language) -> Sequence[Tool]:
@@ -86,7 +86,7 @@ class OutsideSkill(Skill):
         if asking and heard.endswith(approval.letters(asking.words)):
             self._asked = replace(asking, asked_at=time.monotonic())
 
-    def _to_cancel(self, request: str) -> Errand | None:
+    def _to_cancel(self, request: str) -> Listing | None:
         if not (running := self._errands.running(self._mac)):
             return None
         said = approval.letters(request)
@@ -144,6 +144,10 @@ class OutsideSkill(Skill):
         await step.run(Toolbox([tool]))
         return step.postponed.words if step.postponed else None
 
+    async def _cancel_aloud(self, errand: Listing, language: Language, _: Exchange) -> str:
+        await self._errands.cancel(self._mac, errand)
+        return CANCELLED[language].format(errand.name)
+
     def _search_tool(self, language: Language) -> Tool:
         async def search(arguments: Json) -> Found:
             found = await self._chooser.choose(arguments["need"], self._host.abilities.values())
@@ -159,12 +163,13 @@ class OutsideSkill(Skill):
     def _task_tools(self) -> list[Tool]:
         async def report(_: Json) -> str:
             self._is_about_a_task = True
-            return "\n".join(errand.report() for errand in reversed(self._errands.of(self._mac)))
+            tasks = reversed(self._errands.of(self._mac))
+            return "\n".join([await self._errands.report(self._mac, task) for task in tasks])
 
         async def cancel(arguments: Json) -> str:
             for errand in self._errands.running(self._mac):
                 if errand.number == arguments["number"]:
-                    errand.task.cancel()
+                    await self._errands.cancel(self._mac, errand)
                     return "The server was told to stop. What it has done so far stays done."
             raise ToolError("No such task is running.")
 
@@ -178,8 +183,3 @@ class OutsideSkill(Skill):
 
 async def _say(text: str, _: Exchange) -> str:
     return text
-
-
-async def _cancel_aloud(errand: Errand, language: Language, _: Exchange) -> str:
-    errand.task.cancel()
-    return CANCELLED[language].format(errand.name)

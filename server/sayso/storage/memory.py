@@ -218,6 +218,15 @@ class MemoryStore:
             known = [fact for fact in _facts(db, mac) if _is_about(subject, fact.text)]
             return known, _turns_about(db, mac, subject)
 
+    def under_way(self, mac: str, limit: int) -> list[StoredTurn]:
+        """The newest turns of a conversation that has not yet ended, oldest first."""
+        with self._engine.connect() as db:
+            if (last := _last_turn(db, mac, datetime.now(UTC))) is None:
+                return []
+            query = select(turns).where(turns.c.conversation_id == last.conversation_id)
+            newest = db.execute(query.order_by(turns.c.id.desc()).limit(limit))
+            return [StoredTurn(*row) for row in newest][::-1]
+
     def last_turn(self, mac: str) -> tuple[StoredTurn | None, list[Fact]]:
         """Of a conversation that is under way, with the facts that it taught or repeated."""
         with self._engine.connect() as db:
