@@ -1,4 +1,4 @@
-"""What the owner chose. docs/firmware.md lists the keys."""
+"""What the owner chose, and what the board was given when it was flashed or paired."""
 
 from sayso_firmware import store
 
@@ -25,7 +25,7 @@ DEFAULTS = {
     "voice_interrupt": False,
     "volume": 70,
     "screen_brightness": 80,
-    "light": None,
+    "light": None,  # its state, only for the length of a restart
 }
 
 

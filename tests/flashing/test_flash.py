@@ -94,6 +94,10 @@ def test_a_blank_board_then_the_same_board_again(board, flash, tmp_path):
     assert [18, 0] in board.bench.events.values("pin")
     assert board.loader.erasures == 1
 
+    assert "no tool file fan.py (it has: relay.py)" in flash("--remove-tools", "fan.py")[1]
+    status, output = flash("--remove-tools", "relay.py")
+    assert status == 0 and "self.fan.set" not in output, output
+
 
 def test_the_self_test_starts_while_the_radio_still_seeks_a_missing_network(board, flash):
     board.loader.is_active = False

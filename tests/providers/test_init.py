@@ -23,7 +23,7 @@ def answer(tmp_path, monkeypatch):
 
 
 def test_enter_twice_keeps_everything_local(answer):
-    assert answer("", "") == Config()
+    assert answer("", "").model_dump() == Config().model_dump()
 
 
 @pytest.mark.parametrize(

@@ -62,12 +62,13 @@ def tool(
     """Make a function a tool. `arguments` gives the JSON Schema of each of its parameters.
 
     The assistant is told what the function returns, or the message of what it raises.
-    A `user_only` tool is for the owner's console, and is not offered to the model.
+    A `user_only` tool is not offered to the model.
     """
     properties = arguments or {}
     for key, schema in properties.items():
         if not isinstance(schema, dict) or schema.get("type") not in _TYPES:
-            raise ValueError("%s needs a type among: %s" % (key, ", ".join(sorted(_TYPES))))
+            types = " or ".join(sorted(_TYPES))
+            raise ValueError('describe the argument %s as {"type": ...}, with %s' % (key, types))
     required = sorted(key for key in properties if key not in optional)
     listing: Schema = {
         "name": name,

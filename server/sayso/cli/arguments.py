@@ -138,6 +138,7 @@ def _flash(parser: ArgumentParser) -> None:
     add("--token", help="from `sayso devices add`, for a server on another computer")
     add("--ca", type=Path, metavar="FILE", help="who signs an https:// server's certificate")
     add("--tools", type=Path, nargs="+", default=[], metavar="FILE", help="your own tools")
+    add("--remove-tools", nargs="+", default=[], metavar="FILE", help="take such files away")
     add("--language", choices=LANGUAGES, help="of the screen")
     add("--audio-format", choices=("pcm", "adpcm"), help="adpcm suits weak Wi-Fi")
     switch = BooleanOptionalAction

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from sayso.cli.database import database_of
-from sayso.storage.devices import DeviceStore, normal_mac
+from sayso.storage.devices import Device, DeviceStore, normal_mac
 from sayso.storage.pairing import PairingStore
 
 _NONE_YET = "No device is paired yet: run `sayso flash`, or give a Xiaozhi device the OTA address."
@@ -17,10 +17,7 @@ def run(arguments: Namespace) -> None:
         print(f"{mac} is paired now.")
         return
     if arguments.action == "list":
-        lines = [
-            f"{device.mac}  paired {device.paired_at:%Y-%m-%d}  {device.name}  {device.room}"
-            for device in store.paired()
-        ]
+        lines = [_described(device) for device in store.paired()]
         lines += [
             f"{device.mac}  waiting at {device.address}: run `sayso devices approve CODE`"
             for device in pairing.waiting()
@@ -38,3 +35,8 @@ def run(arguments: Namespace) -> None:
     else:
         store.remove(mac)
         print(f"{mac} is removed.")
+
+
+def _described(device: Device) -> str:
+    paired = f"paired {device.paired_at:%Y-%m-%d}"
+    return "  ".join(filter(None, (device.mac, paired, device.name, device.room, device.board)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.errors import SaysoError
 from sayso.flashing import provision, verdict
-from sayso.flashing.deploy import deploy, self_test
+from sayso.flashing.deploy import deploy, remove_tools, self_test
 from sayso.flashing.interpreter import prepare
 from sayso.flashing.order import CA_PATH, Order, read_order, server_settings
 from sayso.flashing.ports import find_port
@@ -39,6 +39,7 @@ def _install(repl: Repl, order: Order) -> int:
     profile = profile or load_profile(DEFAULT_PROFILE).model_dump()
     bundle = this_firmware()
     print(f"[2/4] Copying firmware {bundle.version} for {profile['name']} ...", flush=True)
+    remove_tools(repl, order.unwanted_tools)
     deploy(repl, bundle, order.files)
     print("[3/4] Storing the settings ...", flush=True)
     repl.write_json(PROFILE_PATH, profile)

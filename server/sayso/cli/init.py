@@ -98,7 +98,8 @@ _TABLES: dict[str, Callable[[], list[str]]] = {
 
 def _hosted_model(name: str) -> str:
     preset = PRESETS[name]
-    while not (model := _ask("Model", preset.model or "")):
+    question = "Model" if preset.model else f"Model, by its id at {name}; one that calls tools"
+    while not (model := _ask(question, preset.model or "")):
         print(f"{name} has no default model, so one must be named.")
     key = _key("Key for the language model", preset.service)
     return _table("llm", "what you say goes there as text", name, _line("model", model), key)

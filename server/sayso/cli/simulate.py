@@ -34,6 +34,7 @@ async def _simulate(folder: Path, micropython: str, profile: str | None) -> None
         print(
             "A blank board is plugged in until you press Ctrl-C. In another terminal, run:\n\n"
             f"    {PASSWORD_VARIABLE}={PASSWORD} {shlex.join(flash)}\n\n"
+            "It then joins `sayso serve`, whose console can call its tools, under Devices.\n"
             "Its LEDs and output pins are shown here as they change.",
             flush=True,
         )

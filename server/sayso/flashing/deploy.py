@@ -10,6 +10,7 @@ from sayso.flashing.repl import NoPrompt, Repl
 from sayso.updates.bundle import Bundle
 from sayso_firmware import slots
 from sayso_firmware.screen import font
+from sayso_firmware.tools import makers
 
 
 def deploy(repl: Repl, bundle: Bundle, extras: Mapping[str, bytes]) -> None:
@@ -31,6 +32,16 @@ def deploy(repl: Repl, bundle: Bundle, extras: Mapping[str, bytes]) -> None:
     repl.write_json(f"{slot}/{slots.MANIFEST}", {"version": bundle.version})
     repl.write_json(slots.STATE_PATH, {"slot": slot})
     repl.write("main.py", (FIRMWARE / "root" / "main.py").read_bytes())
+
+
+def remove_tools(repl: Repl, names: set[str]) -> None:
+    """Raises SaysoError, before removing any, if one of the files is not there."""
+    present = repl.names(makers.FOLDER) if makers.FOLDER in repl.names() else []
+    if missing := names.difference(present):
+        listed = ", ".join(present) or "none"
+        raise SaysoError(f"The board has no tool file {min(missing)} (it has: {listed}).")
+    for name in names:
+        repl.run(f"os.remove({f'{makers.FOLDER}/{name}'!r})")
 
 
 def enter_firmware(repl: Repl) -> None:

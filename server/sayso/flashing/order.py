@@ -34,6 +34,7 @@ class Order:
     erase: bool
     settings: dict[str, Any]
     files: dict[str, bytes]
+    unwanted_tools: set[str]  # file names
     data_folder: Path
     database_url: SecretStr
 
@@ -57,6 +58,7 @@ def read_order(arguments: Namespace) -> Order:
         arguments.erase,
         settings,
         files,
+        {Path(name).name for name in arguments.remove_tools},
         data_folder(arguments.data_dir),
         load_config(arguments.config).database_url,
     )

@@ -1,5 +1,6 @@
 """The read-aloud service of Microsoft's Edge browser, through edge-tts. It needs no key."""
 
+import sys
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
@@ -21,7 +22,9 @@ DEFAULT_VOICES: dict[Language, str] = {
     "zh": "zh-CN-XiaoxiaoNeural",
 }
 
-_UPGRADE = "run `pip install --upgrade edge-tts`, or try another network"
+# By its path, since the Python that runs Sayso is seldom the one on the PATH.
+_UPGRADE = f"run `{sys.executable} -m pip install --upgrade edge-tts`, or try another network"
+_LIST_VOICES = f"{sys.executable} -m edge_tts --list-voices"
 
 
 class EdgeOptions(Section):
@@ -39,7 +42,7 @@ class EdgeVoice(RemoteVoice):
                 edge_tts.Communicate("", name)
             except ValueError:
                 raise SaysoError(
-                    f'"{name}" is not an Edge voice; `edge-tts --list-voices` shows them.'
+                    f'"{name}" is not an Edge voice; `{_LIST_VOICES}` shows them.'
                 ) from None
 
     async def synthesize(self, text: str, language: Language) -> AsyncGenerator[Sound]:
