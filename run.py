@@ -10,7 +10,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -32,6 +31,17 @@ def run(*command: str | Path) -> None:
         sys.exit(status)
 
 
+def create_environment(folder: Path) -> None:
+    version = (ROOT / ".python-version").read_text().strip()
+    is_running = sys.version.startswith(f"{version}.")
+    if not (python := sys.executable if is_running else shutil.which(f"python{version}")):
+        sys.exit(
+            f"Sayso needs Python {version}, the newest that ONNX Runtime is built for. Install it, "
+            f"for example with `uv python install {version}`, and run this again."
+        )
+    run(python, "-m", "venv", folder)
+
+
 def install(requirement: str) -> None:
     inputs = (ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes()
     stamp = VENV / f"installed-{hashlib.sha256(requirement.encode() + inputs).hexdigest()[:16]}"
@@ -41,7 +51,7 @@ def install(requirement: str) -> None:
         "Installing Sayso into .venv, which takes a minute or two ...", file=sys.stderr, flush=True
     )
     if not BIN.exists():
-        venv.create(VENV, with_pip=True)
+        create_environment(VENV)
     run(BIN / "python", "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", requirement)
     stamp.touch()
 
@@ -62,7 +72,7 @@ def install_other_client() -> None:
     """A Xiaozhi client that we did not write, kept apart because its dependencies are large."""
     folder = TOOLS / "xiaozhi-sdk"
     if not (folder / "installed").exists():
-        venv.create(folder, with_pip=True)
+        create_environment(folder)
         run(folder / BIN.name / "python", "-m", "pip", "install", "-q", "xiaozhi-sdk==0.5.1")
         (folder / "installed").touch()
 

@@ -9,7 +9,6 @@ import asyncio
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from benchmarks.stock_device import RATE, encode
 from benchmarks.targets import Target, argument_parser, contest
 from sayso.audio.pcm import Samples, from_floats, to_floats
 from sayso.hearing.silero import WINDOW, Memory, Silero
-
-T = TypeVar("T")
 
 LONG_NOISES = ("kitchen", "dishes", "restaurant", "music_jazz", "music_strings", "music_vocals")
 NOISE_LEVEL = 0.03  # of full scale: about 10 dB below speech
@@ -53,7 +50,7 @@ async def replies(target: Target, noise: Samples) -> int:
         return len(device.all("tts start"))
 
 
-async def a_few_at_once(jobs: Iterable[Awaitable[T]], limit: int) -> list[T]:
+async def a_few_at_once[T](jobs: Iterable[Awaitable[T]], limit: int) -> list[T]:
     turn = asyncio.Semaphore(limit)
 
     async def in_turn(job: Awaitable[T]) -> T:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from piper import PiperVoice, SynthesisConfig
+from piper_tts import PiperVoice, SynthesisConfig
 from pypinyin import Style, lazy_pinyin
 
 from benchmarks.stock_device import FRAME, RATE, encode

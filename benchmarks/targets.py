@@ -16,7 +16,7 @@ class Target:
     name: str
     url: str
     credentials: Callable[[int], tuple[str, str]]
-    _numbers: "count[int]" = field(default_factory=lambda: count(1))
+    _numbers: count[int] = field(default_factory=lambda: count(1))
 
     def device(self) -> AbstractAsyncContextManager[StockDevice]:
         return stock_device(self.url, *self.credentials(next(self._numbers)))

@@ -1,10 +1,10 @@
 # From the project's root: docker build -f deploy/Dockerfile -t sayso .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-trixie AS build
 COPY . /source
 RUN python -m venv /opt/sayso \
     && /opt/sayso/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[postgres]"
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 COPY --from=build /opt/sayso /opt/sayso
 RUN useradd --uid 1000 --create-home sayso \
     && install -d -o sayso -m 700 /data /data/sayso /home/sayso/.cache

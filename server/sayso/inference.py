@@ -4,10 +4,6 @@ import asyncio
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar, TypeVarTuple
-
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = 2
@@ -16,7 +12,9 @@ _pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="inference")
 _jobs = 0
 
 
-async def infer(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+async def infer[*Arguments, Result](
+    function: Callable[[*Arguments], Result], *arguments: *Arguments
+) -> Result:
     """Run in order of arrival. Cancelling drops a job that has not begun."""
     global _jobs
     _jobs += 1

@@ -38,7 +38,7 @@ class TomlFile:
             raise SaysoError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise SaysoError(f"{path} is not valid TOML: {error}.") from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise SaysoError(f"{path} is nested too deeply or has an endless number.") from None
 
     def place(self, steps: Steps) -> str:

@@ -2,12 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from typing import Generic, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Self
 
 
-class Replayable(Generic[T]):
+class Replayable[T]:
     """Written once, in order. Every reader gets all of it, so a second provider can take over."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:

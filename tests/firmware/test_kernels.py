@@ -1,9 +1,9 @@
 """The viper kernels as Xtensa code, against numpy and the standard library's ADPCM."""
 
-import audioop
 import struct
 from functools import partial
 
+import audioop
 import numpy as np
 import pytest
 

@@ -1,12 +1,12 @@
 """A Xiaozhi server that says only what a test tells it to, written from the protocol's rules."""
 
 import asyncio
-import audioop
 import json
 import struct
 from contextlib import asynccontextmanager
 from itertools import count
 
+import audioop
 import numpy as np
 from aiohttp import WSMsgType, web
 

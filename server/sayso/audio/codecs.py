@@ -2,9 +2,9 @@
 
 import ctypes
 import struct
-import warnings
 from typing import Protocol
 
+import audioop
 import numpy as np
 import opuslib_next
 from opuslib_next.api.decoder import libopus_decode
@@ -12,9 +12,6 @@ from opuslib_next.api.decoder import libopus_decode
 from sayso.audio.pcm import Samples
 from sayso_protocol import ProtocolError, messages
 from sayso_protocol.framing import ADPCM_HEADER, ADPCM_HEADER_BYTES
-
-with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    import audioop  # from Python 3.13 on, the audioop-lts package
 
 _LONGEST_OPUS_PACKET_MS = 120
 

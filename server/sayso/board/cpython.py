@@ -57,7 +57,7 @@ class Stream:
         except BlockingIOError:
             raise OSError(errno.EINPROGRESS, "in progress") from None
 
-    def accept(self) -> tuple["Stream", object]:
+    def accept(self) -> tuple[Stream, object]:
         stream = Stream.__new__(Stream)
         stream.raw, address = self.raw.accept()
         return stream, address

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from sayso.audio.pcm import Samples
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +24,7 @@ class Played:
     samples: Samples
 
 
-class Feed(Generic[T]):
+class Feed[T]:
     def __init__(self) -> None:
         self._subscribers: list[Callable[[T], object]] = []
 

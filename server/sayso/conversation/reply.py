@@ -134,7 +134,7 @@ class Reply:
     async def _perform(self, steps: Plan) -> None:
         try:
             results = await self._performer.perform(steps)
-        except (ToolError, asyncio.CancelledError):
+        except ToolError, asyncio.CancelledError:
             for call in steps.calls:  # any of them may have reached the device
                 self._context.notice(call)
             raise

@@ -100,7 +100,7 @@ class Repl:
             return bool(
                 self._transport.fs_hashfile(path, "sha256") == hashlib.sha256(data).digest()
             )
-        except (OSError, TransportError):
+        except OSError, TransportError:
             return False
 
     def write(self, path: str, data: bytes, advance: Callable[[int], object] = int) -> None:

@@ -33,7 +33,7 @@ class Session:
                     try:
                         if message := joiner.add(notice.payload):
                             on_message(message)
-                    except (ValueError, TypeError):
+                    except ValueError, TypeError:
                         log.warning("A message from another server could not be read.")
             await self._connection.execute("SELECT 1")
 

@@ -61,7 +61,7 @@ class EchoModel:
         gain = np.maximum(self._gain(_WIDE_BAND), self._gain(_NARROW_BAND))
         echo = gain * (direct + self._ringing)
         self._follow_volume(gain * self._source, heard)
-        self._follow_opening(echo, heard, is_loud=direct.sum() > _LOUD)
+        self._follow_opening(echo, heard, is_loud=float(direct.sum()) > _LOUD)
         louder = max(self._louder, self._caution)
         return np.asarray(louder * (echo + DISTORTION * echo.mean()), np.float32)
 

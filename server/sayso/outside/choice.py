@@ -101,7 +101,7 @@ def _terms(text: str) -> set[str]:
     return {re.sub(r"(?<=...)(?:ing|e?s|ed?)$", "", term) for term in telling}
 
 
-def _load_embedder() -> "Embedder | None":
+def _load_embedder() -> Embedder | None:
     from sayso.outside.meaning import Embedder
 
     log.info("Loading the model that chooses among many tools. The first time downloads it.")

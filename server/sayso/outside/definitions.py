@@ -123,7 +123,7 @@ def read_entries(text: str) -> dict[str, Json]:
     except json.JSONDecodeError as error:
         place = f"Line {error.lineno}, column {error.colno}"
         raise SaysoError(f"{place} is not valid JSON: {error.msg.removesuffix(' at')}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise SaysoError("The JSON is nested too deeply or has an endless number.") from None
     entries = document.get("mcpServers") if isinstance(document, dict) else None
     if not isinstance(entries, dict):

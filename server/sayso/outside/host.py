@@ -62,7 +62,7 @@ class _Server:
     transport: Kind | Literal["bridge"]
     state: State = "starting"
     problem: str = ""
-    session: "Session | None" = None
+    session: Session | None = None
     entry: Json = field(default_factory=dict)
     task: asyncio.Task[None] | None = None
     borrowed: list[Ability] = field(default_factory=list)  # of a bridge on another of the fleet
@@ -153,7 +153,7 @@ class McpHost:
         )
         return await Toolbox([tool]).call(call)
 
-    def session(self, server: str) -> "Session | None":
+    def session(self, server: str) -> Session | None:
         return next((s.session for s in reversed(self._servers) if s.name == server), None)
 
     async def bridge(
@@ -253,7 +253,7 @@ class McpHost:
             cause = _cause(error)
         return cause, mask(dialler.clue, secrets)[:300]
 
-    def _listed(self, server: _Server, session: "Session") -> None:
+    def _listed(self, server: _Server, session: Session) -> None:
         if server.state != "connected":
             log.info("MCP server %r has %d tools.", session.name, len(session.abilities))
         server.name, server.session = session.name, session

@@ -227,7 +227,7 @@ class Session:
             raise ToolError(mask(error.message, self._secrets)) from None
         except TimeoutError:
             raise ToolError(f"{self.name} did not answer.") from None
-        except (ValidationError, RuntimeError):
+        except ValidationError, RuntimeError:
             raise ToolError(f"{self.name} gave no usable answer.") from None
 
     async def _call_tool(self, name: str, arguments: Json, on_progress: OnProgress) -> str:

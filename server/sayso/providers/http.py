@@ -7,7 +7,7 @@ import urllib.request
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import aiohttp
 from pydantic import ValidationError
@@ -32,10 +32,8 @@ _REMEDIES = {
     429: "wait, or raise the account's quota",
 }
 
-Options = TypeVar("Options", bound=Section)
 
-
-def read_options(config: ProviderConfig, kind: type[Options]) -> Options:
+def read_options[Options: Section](config: ProviderConfig, kind: type[Options]) -> Options:
     """Check `config.options` against a provider's own table. Raises SaysoError."""
     try:
         return kind.model_validate(config.options)
@@ -140,7 +138,7 @@ class HttpProvider(Provider):
             return await self._session.post(url, allow_redirects=False, **request)
         except aiohttp.ClientConnectorError:
             raise
-        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+        except aiohttp.ServerDisconnectedError, aiohttp.ClientOSError:
             # The other end may close a kept connection just as it is used again.
             return await self._session.post(url, allow_redirects=False, **request)
 
@@ -148,7 +146,7 @@ class HttpProvider(Provider):
         body = (await response.content.read(MAX_ERROR_BYTES)).decode(errors="replace")
         try:
             detail = self.quote(json.loads(body))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             detail = self.quote(body)
         status = response.status
         remedy = _REMEDIES.get(status, "try again later" if status >= 500 else "check base_url")

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import platformdirs
 from huggingface_hub import (
@@ -20,8 +19,6 @@ from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from sayso.errors import ProviderError
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class ModelUnavailable(ProviderError):
@@ -67,7 +64,7 @@ def converted(name: str, convert: Callable[[Path], None]) -> Path:
     return folder
 
 
-async def first_available(names: Sequence[str], load: Callable[[str], Awaitable[T]]) -> T:
+async def first_available[T](names: Sequence[str], load: Callable[[str], Awaitable[T]]) -> T:
     """Load the first of a list, in order of merit, that can be downloaded."""
     for name, following in pairwise(names):
         try:

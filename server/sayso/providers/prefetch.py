@@ -2,15 +2,12 @@
 
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TypeVar
 
 from sayso.streams import Replayable
 from sayso.tasks import in_background
 
-T = TypeVar("T")
 
-
-class Prefetched(Replayable[T]):
+class Prefetched[T](Replayable[T]):
     """What a source has given so far. It closes when the source ends or fails."""
 
     error: Exception | None = None
@@ -33,7 +30,7 @@ class Prefetched(Replayable[T]):
 
 
 @asynccontextmanager
-async def prefetched(source: AsyncIterable[T]) -> AsyncIterator[Prefetched[T]]:
+async def prefetched[T](source: AsyncIterable[T]) -> AsyncIterator[Prefetched[T]]:
     items = Prefetched[T]()
     async with in_background(items.fill(source)):
         yield items

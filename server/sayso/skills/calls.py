@@ -2,22 +2,18 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import ParamSpec, TypeVar
 
 from sayso.deciding.chat import Exchange
 from sayso.errors import SaysoError
 from sayso.ports import Json
 from sayso.tools.toolbox import Call, Tool, Toolbox, ToolError
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 
 def one_of(choices: Iterable[str]) -> Json:
     return {"type": "string", "enum": list(choices)}
 
 
-async def stored(method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def stored[**P, T](method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run a store's method off the event loop. Its refusal becomes a ToolError."""
     try:
         return await asyncio.to_thread(method, *args, **kwargs)

@@ -64,12 +64,12 @@ class Lesson:
     sentence: str = ""  # that the reader is to say
     tries: int = 0
 
-    def next(self, remark: str = "") -> tuple["Lesson", str]:
+    def next(self, remark: str = "") -> tuple[Lesson, str]:
         is_ours = self.sentence in SENTENCES
         place = SENTENCES.index(self.sentence) + 1 if is_ours else random.randrange(len(SENTENCES))
         return _asking(SENTENCES[place % len(SENTENCES)], remark)
 
-    def after(self, request: str) -> tuple["Lesson", str] | None:
+    def after(self, request: str) -> tuple[Lesson, str] | None:
         """How the lesson would go on, and what to say. None for words that are not part of it."""
         said = understand(request)
         match said.intent if said else None:

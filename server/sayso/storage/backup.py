@@ -148,7 +148,7 @@ def _is_blank(folder: Path) -> bool:
         try:
             with _opened(scratch) as engine:
                 is_blank = not has_data(engine)
-        except (SaysoError, SQLAlchemyError):
+        except SaysoError, SQLAlchemyError:
             return False
     for name in _SQLITE_FILES[1:] if is_blank else ():
         (folder / name).unlink(missing_ok=True)
@@ -204,7 +204,7 @@ def _unpack(path: Path, folder: Path) -> None:
                 for member in members:
                     is_program = member.external_attr >> 16 & 0o100
                     Path(archive.extract(member, folder)).chmod(0o600 | is_program)
-        except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):
+        except BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError:
             raise SaysoError(f"{path} is damaged, or is no Sayso backup.") from None
 
 

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
+from itertools import batched
 
 from sqlalchemy import (
     Column,
@@ -146,11 +147,10 @@ class DeviceStore:
     def credentials(self, macs: Collection[str]) -> set[tuple[str, str]]:
         """Each of these devices with the digest of each token that it may use."""
         query = select(devices.c.mac, devices.c.token_sha256, devices.c.checkin_sha256)
-        wanted, found = list(macs), set[tuple[str, str]]()
+        found = set[tuple[str, str]]()
         with self._engine.connect() as db:
-            for start in range(0, len(wanted), _MACS_PER_QUERY):
-                some = devices.c.mac.in_(wanted[start : start + _MACS_PER_QUERY])
-                for mac, *digests in db.execute(query.where(some)):
+            for some in batched(macs, _MACS_PER_QUERY, strict=False):
+                for mac, *digests in db.execute(query.where(devices.c.mac.in_(some))):
                     found.update((mac, sha256) for sha256 in digests if sha256)
         return found
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import (
@@ -317,10 +318,8 @@ def _delete(db: Connection, mac: str, fact_ids: set[int], turn_ids: set[int]) ->
     is_ours = exists().where(
         conversations.c.id == turns.c.conversation_id, conversations.c.mac == mac
     )
-    ids = sorted(turn_ids)
-    for start in range(0, len(ids), MAX_PAGE):  # a statement takes only so many values
-        chosen = turns.c.id.in_(ids[start : start + MAX_PAGE])
-        count += db.execute(delete(turns).where(chosen, is_ours)).rowcount
+    for ids in batched(sorted(turn_ids), MAX_PAGE, strict=False):  # a statement takes only so many
+        count += db.execute(delete(turns).where(turns.c.id.in_(ids), is_ours)).rowcount
     is_empty = ~exists().where(turns.c.conversation_id == conversations.c.id)
     db.execute(delete(conversations).where(conversations.c.mac == mac, is_empty))
     return count

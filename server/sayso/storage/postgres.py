@@ -30,7 +30,7 @@ def postgres_engine(text: str) -> Engine:
         is_ambiguous = "@" in f"{url.host}{url.database}{urlencode(url.query, safe='@')}"
         if url.get_backend_name() not in ("postgresql", "postgres") or is_ambiguous:
             raise ValueError
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise SaysoError(
             "The database URL must be like postgresql://user:password@host/name, "
             "with @ in a password written as %40 and / as %2F."

@@ -43,7 +43,7 @@ class Found:
     """A result that makes more tools available for the rest of the turn."""
 
     text: str
-    tools: "list[Tool]"
+    tools: list[Tool]
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def is_schema(text: str) -> bool:
     schema = json.loads(text)
     try:
         dialect = validator_for(schema, Draft202012Validator)
-    except (ValueError, TypeError, AttributeError):  # its $schema is no address
+    except ValueError, TypeError, AttributeError:  # its $schema is no address
         return False
     return bool(dialect(dialect.META_SCHEMA).is_valid(schema))
 

@@ -112,7 +112,7 @@ class _Remote:
                     self._hear(event["bytes"])
                 else:
                     await self._obey(json.loads(event["text"]))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 self._tell("problem", "That is neither 16-bit sound nor a known message.")
             except SaysoError as error:
                 self._tell("problem", str(error))

@@ -60,6 +60,6 @@ class Batch:
 def _parse(arguments: str) -> Json | None:
     try:
         parsed = json.loads(arguments.strip() or "{}")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return parsed if isinstance(parsed, dict) and is_plain(parsed) else None

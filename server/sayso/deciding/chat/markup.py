@@ -99,7 +99,7 @@ class MarkupFilter:
         if self._inside == "{":
             try:
                 end = after = _DECODER.raw_decode(self._pending)[1]
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 return False
         else:
             closer = self._closers[self._inside]
@@ -125,7 +125,7 @@ def _parse_calls(body: str) -> list[ToolCall]:
     try:
         written = json.loads(body.strip().removeprefix("```json").strip("`"))
         return [_call(item) for item in (written if isinstance(written, list) else [written])]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         return []
 
 

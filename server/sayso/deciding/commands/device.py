@@ -66,7 +66,7 @@ class Device:
             return None
         try:
             value = json.loads(await self.read(name))
-        except (ToolError, ValueError, RecursionError):
+        except ToolError, ValueError, RecursionError:
             return None
         for key in path:
             value = value.get(key) if isinstance(value, dict) else None

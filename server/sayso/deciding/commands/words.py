@@ -37,7 +37,7 @@ class Words:
     edges: dict[int, int]  # where in `joined` each item starts, then its end -> the item's index
 
     @classmethod
-    def of(cls, text: str, spell: Spelling = str) -> "Words":
+    def of(cls, text: str, spell: Spelling = str) -> Words:
         found = [(word, at.span()) for at in _WORD.finditer(text) if (word := _fold(at[0]))]
         joined, edges = "", {}
         for index, (word, _) in enumerate(found):

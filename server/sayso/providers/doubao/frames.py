@@ -55,7 +55,7 @@ class Frame:
         """The payload as an object. Plain text, which an error may be, becomes its message."""
         try:
             fields = json.loads(self.payload or b"{}")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             fields = None
         return (
             fields

@@ -54,7 +54,7 @@ class DoubaoService(HttpProvider):
         elif self._key:
             self._headers["X-Api-Key"] = self._key
 
-    async def connect(self) -> "Link":
+    async def connect(self) -> Link:
         try:
             socket = await connect(
                 self._url,

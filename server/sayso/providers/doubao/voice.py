@@ -86,13 +86,13 @@ class DoubaoVoice(DoubaoService, Voice):
             if script.error:
                 raise script.error
 
-    async def _begin(self, language: Language) -> "_Session":
+    async def _begin(self, language: Language) -> _Session:
         while self._idle:
             with suppress(ProviderError):  # the service may have closed it meanwhile
                 return await self._begin_on(self._idle.pop(), language)
         return await self._begin_on(await self._open_link(), language)
 
-    async def _begin_on(self, link: Link, language: Language) -> "_Session":
+    async def _begin_on(self, link: Link, language: Language) -> _Session:
         session = _Session(link, self._voices[language], self._speed)
         try:
             await session.begin()
@@ -115,13 +115,13 @@ class DoubaoVoice(DoubaoService, Voice):
         with suppress(ProviderError):  # the first reply will report it
             self._keep(await self._open_link())
 
-    def _release(self, session: "_Session") -> None:
+    def _release(self, session: _Session) -> None:
         if session.has_ended:
             self._keep(session.link)
         else:
             self._later(self._cancel(session))
 
-    async def _cancel(self, session: "_Session") -> None:
+    async def _cancel(self, session: _Session) -> None:
         try:
             with suppress(ProviderError, TimeoutError):
                 async with asyncio.timeout(CANCEL_TIMEOUT_S):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any
 
 from sayso.errors import ProviderError
 from sayso.ports import Provider
@@ -20,9 +20,6 @@ REST_S = 30
 RECENT_REQUESTS = 20
 # One that trickles is given up once it is this many timeouts behind the slowest useful pace.
 TIMEOUTS_BEHIND = 3
-
-P = TypeVar("P", bound=Provider, covariant=True)
-T = TypeVar("T")
 
 
 @dataclass
@@ -37,7 +34,7 @@ class Health:
 
 
 @dataclass(eq=False)
-class Member(Generic[P]):
+class Member[P: Provider]:
     stage: str  # "asr", "llm" or "tts"
     name: str
     provider: P
@@ -72,14 +69,14 @@ class Member(Generic[P]):
 class Attempt:
     """One request to one member, against its clock."""
 
-    def __init__(self, member: Member[Provider]) -> None:
+    def __init__(self, member: Member[Any]) -> None:
         self._member = member
         self._first_due: float | None = None
         self._spare_s = self._most_spare_s = TIMEOUTS_BEHIND * (member.timeout_s or 0)
         self._due: float | None = None
         self.has_answered = False
 
-    async def wait(
+    async def wait[T](
         self, output: Awaitable[T], due: Callable[[], Awaitable[object]] | None = None
     ) -> T:
         """Await the next output. Its clock starts now, or when `due` returns."""
@@ -118,7 +115,7 @@ class Attempt:
             clock.reschedule(asyncio.get_running_loop().time() + min(timeout_s, self._spare_s))
 
 
-class Chain(Provider, Generic[P]):
+class Chain[P: Provider](Provider):
     def __init__(self, members: Sequence[Member[P]]) -> None:
         self.members = members
 
@@ -151,7 +148,7 @@ class Failures:
         self.errors: list[ProviderError] = []
 
     @contextmanager
-    def of(self, member: Member[Provider]) -> Iterator[None]:
+    def of(self, member: Member[Any]) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # noqa: BLE001 - a provider's bug must not cost the turn

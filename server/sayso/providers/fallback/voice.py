@@ -32,7 +32,7 @@ class VoiceChain(Chain[Voice], Voice):
             if script.error:
                 raise script.error
 
-    async def _speak(self, reading: "_Reading", language: Language) -> AsyncGenerator[str | Sound]:
+    async def _speak(self, reading: _Reading, language: Language) -> AsyncGenerator[str | Sound]:
         failures = Failures()
         for member in self.in_order():
             with failures.of(member):

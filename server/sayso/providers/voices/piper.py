@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-import piper
+import piper_tts
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore[import-untyped]
 from pydantic import Field
 
@@ -88,7 +88,7 @@ class PiperVoice(ClauseVoice):
         finally:
             run.terminate = True  # frees the thread at once when the reply is cancelled
 
-    async def _load(self, name: str) -> "_Speaker":
+    async def _load(self, name: str) -> _Speaker:
         return await asyncio.to_thread(_Speaker, self._repository, name, self._options)
 
     async def _load_default(self, language: Language) -> None:
@@ -138,15 +138,15 @@ class _Speaker:
     def __init__(self, repository: str, name: str, options: PiperOptions) -> None:
         settings_file, model_file = _fetch(repository, name)
         try:
-            settings = piper.PiperConfig.from_dict(json.loads(settings_file.read_bytes()))
+            settings = piper_tts.PiperConfig.from_dict(json.loads(settings_file.read_bytes()))
             session = _session(model_file)
         except OSError as error:
             raise ModelUnavailable(f"Cannot read {error.filename}: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError, *_BAD_MODEL) as error:
             raise ModelUnavailable(f"{model_file} or its .json is not a Piper voice.") from error
-        if settings.phoneme_type != piper.PhonemeType.ESPEAK:
+        if settings.phoneme_type != piper_tts.PhonemeType.ESPEAK:
             raise ModelUnavailable(f"{name} needs a phonemizer other than espeak; choose another.")
-        self._voice = piper.PiperVoice(session, settings)
+        self._voice = piper_tts.PiperVoice(session, settings)
         scales = [
             settings.noise_scale * options.variation,
             settings.length_scale / options.speed,
