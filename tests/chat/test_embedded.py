@@ -2,9 +2,10 @@
 
 import json
 import logging
+import subprocess
 import sys
 from contextlib import aclosing, asynccontextmanager
-from pathlib import Path
+from importlib.metadata import files
 
 import pytest
 
@@ -131,11 +132,13 @@ async def test_the_tool_prompt_is_read_once_even_after_a_dropped_reply(gguf_with
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only the Linux wheel needs it")
-async def test_it_runs_on_a_system_with_no_openmp_library(monkeypatch):
+def test_a_system_with_no_openmp_library_is_lent_one(monkeypatch):
+    """Asks the loader, because a Python that carries its own would hide the lack."""
     monkeypatch.setattr(embedded, "find_library", lambda name: None)
-    async with running(threads=2) as talk:
-        loaded = Path(f"/proc/{talk.model._process.pid}/maps").read_text()  # noqa: ASYNC240
-        assert "openmp/libgomp.so.1" in loaded
+    (library,) = (file.locate() for file in files("xllamacpp") if file.suffix == ".so")
+    linked = subprocess.check_output(["ldd", library], env=embedded._environment(), text=True)
+    assert "openmp/libgomp.so.1" in linked
+    assert "not found" not in linked
 
 
 async def test_a_damaged_model_is_one_sentence(tmp_path, capfd):
