@@ -3,7 +3,7 @@
     python -m benchmarks.commands_spoken --data DIR [--part tuning] [--group NAME] [--noise]
 
 The margins were chosen on the tuning part. The held-out part has other sentences, bar 开灯 and
-关灯, and some other voices.
+关灯, and some other voices. Needs Debian's espeak-ng and gcin-voice.
 """
 
 import argparse
@@ -17,13 +17,14 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import syllables
 from benchmarks.commands_text import BOARD, is_held_out
 from benchmarks.report import print_table, spread
 from benchmarks.speakers import recordings, spoken, with_noise
 from sayso.audio.pcm import HEARING_RATE, Samples, joined
 from sayso.config import ProviderConfig
 from sayso.deciding.commands import Commands, Match, hear_command
-from sayso.language import LANGUAGES, Language
+from sayso.language import LANGUAGES, Language, language_of
 from sayso.ports import Transcript
 from sayso.providers.whisper import WhisperRecognizer
 from sayso.streams import Replayable
@@ -91,6 +92,9 @@ def _clean_trials(data: Path, part: str) -> Iterator[Trial]:
                 for speaker in SPEAKERS[part]:
                     samples = joined([margin, spoken(line.strip(), speaker), margin])
                     yield Trial(f"{language} {kind}", f"{line.strip()} {speaker}", samples, line)
+                for reader in syllables.READERS if language == "zh" else ():
+                    samples = joined([margin, syllables.spliced(line, reader), margin])
+                    yield Trial(f"spliced {kind}", f"{line.strip()} {reader}", samples, line)
     for folder in ("en-commands-human", "en-commands-synthetic"):
         sounds = recordings(data / folder)
         for row in map(json.loads, (data / folder / "manifest.jsonl").read_bytes().splitlines()):
@@ -133,7 +137,7 @@ async def measure(options: argparse.Namespace) -> None:
             continue
         utterance = Replayable([trial.samples])
         utterance.close()
-        is_told = options.told and trial.group.startswith("zh")
+        is_told = options.told and language_of(trial.text) == "zh"
         language: Language | None = "zh" if is_told else None
         transcript = await recognizer.transcribe(utterance, language)
         meant, plain = commands.match(trial.text), commands.match(transcript.text)
@@ -143,6 +147,8 @@ async def measure(options: argparse.Namespace) -> None:
             added_ms[trial.group].append(1000 * (time.perf_counter() - started))
         for method, heard in (("transcript alone", plain), ("second hearing", rescued)):
             counts[trial.group, method][verdict(meant, heard)] += 1
+        if options.show and (outcome := verdict(meant, rescued)) != "right":
+            print(f"{outcome}: {trial.name}, transcribed as {transcript.text!r}")
     outcomes = ("right", "missed", "wrong", "opposite")
     rows = [(*key, count.total(), *(count[o] for o in outcomes)) for key, count in counts.items()]
     print_table(("Speech", "Method", "Clips", *outcomes), rows)
@@ -157,6 +163,7 @@ def main() -> None:
     parser.add_argument("--group", default="", help="only groups whose name contains this")
     parser.add_argument("--noise", action="store_true", help=f"at {SNR_DB} dB")
     parser.add_argument("--told", action="store_true", help='as with language = "zh" for Mandarin')
+    parser.add_argument("--show", action="store_true", help="list the failures")
     parser.add_argument("--model", default="openai/whisper-base")
     asyncio.run(measure(parser.parse_args()))
 
