@@ -44,6 +44,10 @@ async def hear(commands, text, scores, seconds=1.5, toolbox=BOARD, guess=None, l
         ("太多人", {"太多人": -1, "開燈": -4, "開門": -4}, None),
         ("補兀開燈", {"補兀開燈": -1, "幫我開燈": -3, "不要開燈": -1}, None),
         ("法文官僚", {"法文官僚": -2, "把燈關掉": -4, "把門關掉": -3}, None),
+        ("神音", {"神音": 2, "靜音": -1}, None),
+        ("順調高天亮", {"順調高天亮": -3, "調高音量": -3}, None),
+        ("大開棚燈亮度派分之三十", {"大開棚燈亮度派分之三十": 9, "打開紅燈亮度百分之三十": 4},
+         "打开红灯，亮度百分之三十"),
         ("大開鳳凳", {"大開鳳凳": -2, "打開粉燈": -7, "打開紅燈": -1}, "打开红灯"),
     ],
 )  # fmt: skip
@@ -83,9 +87,9 @@ async def test_a_doubted_transcript_is_heard_again_as_mandarin(commands, text):
 
 
 async def test_a_guess_is_held_to_the_first_transcript_too(commands):
-    scores = {"去音": -4, "靜音": -5}
-    assert await hear(commands, "In that.", scores, guess="去音") == "静音"
-    assert await hear(commands, "In that.", scores | {"In that": 1}, guess="去音") is None
+    scores = {"海洞": -4, "開燈": -5}
+    assert await hear(commands, "Hydro.", scores, guess="海洞") == "开灯"
+    assert await hear(commands, "Hydro.", scores | {"Hydro": 1}, guess="海洞") is None
 
 
 async def test_a_guess_that_reads_as_a_command_must_still_win(commands):

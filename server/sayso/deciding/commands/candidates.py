@@ -1,9 +1,8 @@
 """The sentences that a misheard command is most likely to have been."""
 
-import heapq
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from polyleven import levenshtein
@@ -17,12 +16,6 @@ NEAREST = 16
 _PLACEHOLDER = re.compile("(COLOR|NUMBER)")
 
 
-@dataclass(frozen=True)
-class Candidate:
-    sentence: str
-    likeness: float  # to the transcript, from 0 to 1
-
-
 class Candidates:
     """One language's usual commands and decoys, indexed by sound."""
 
@@ -32,13 +25,19 @@ class Candidates:
         self._polite = re.compile(f"^(?:{'|'.join(hearing.polite)}) ?")
         self.never = Phrases(hearing.never)
         self.shortest = hearing.shortest
+        self._colors = hearing.colors
         templates = list(sentences_of(hearing.likely + hearing.decoys))
         numbered = [template for template in templates if "NUMBER" in template]
 
-        def index(templates: list[str], numbers: Iterable[int]) -> dict[str, str]:
+        def index(templates: list[str], numbers: Iterable[int]) -> dict[str, tuple[str, str]]:
+            """Each sentence's outline and template."""
             said = [number_in_words(n, "zh") if language == "zh" else str(n) for n in numbers]
             values = {"COLOR": hearing.colors, "NUMBER": said}
-            return dict(pair for t in templates for pair in _filled(_PLACEHOLDER.split(t), values))
+            return {
+                sentence: (sound, template)
+                for template in templates
+                for sentence, sound in _filled(_PLACEHOLDER.split(template), values)
+            }
 
         self._usual = index(templates, range(5, 101, 5))
         # People ask for round numbers, so any other has to be in the transcript.
@@ -52,15 +51,31 @@ class Candidates:
         words = "|".join(sorted(self._opposites, key=len, reverse=True))
         self._has_opposite = re.compile(f"{edge}(?:{words}){edge}")
 
-    def nearest(self, text: str) -> list[Candidate]:
-        sound = outline(text)
+    def nearest(self, readings: Sequence[str], per_template: int, least: float) -> list[str]:
+        """To several readings of one sound: "Kai dong" says as much about 开灯 as 海洞 does."""
+        sounds = [outline(reading) for reading in readings]
         outlines = dict(self._usual)
         for number, sentences in self._by_odd_number.items():
-            if number in sound:
+            if number in sounds[0]:
                 outlines |= sentences
-        likenesses = {sentence: _similarity(sound, other) for sentence, other in outlines.items()}
-        found = heapq.nlargest(NEAREST, likenesses, key=likenesses.__getitem__)
-        return [Candidate(sentence, likenesses[sentence]) for sentence in found]
+        likenesses = {
+            sentence: sum(_similarity(sound, other) for sound in sounds) / len(sounds)
+            for sentence, (other, _) in outlines.items()
+        }
+        alike = [sentence for sentence in likenesses if likenesses[sentence] >= least]
+        found: list[str] = []
+        used: Counter[str] = Counter()
+        for sentence in sorted(alike, key=likenesses.__getitem__, reverse=True):
+            used[template := outlines[sentence][1]] += 1
+            if used[template] <= per_template:
+                found.append(sentence)
+        return found[:NEAREST]
+
+    def recolored(self, sentence: str) -> list[str]:
+        """In every other colour."""
+        named = [color for color in self._colors if color in sentence]
+        others = (sentence.replace(color, other) for color in named for other in self._colors)
+        return [other for other in others if other != sentence and other in self._usual]
 
     def contraries(self, sentence: str) -> list[str]:
         """Its opposite, its negation and its question."""
@@ -73,6 +88,7 @@ class Candidates:
 
 
 def likeness(text: str, other: str) -> float:
+    """From 0 to 1."""
     return _similarity(outline(text), outline(other))
 
 

@@ -5,16 +5,13 @@ The sound then decides between them, the transcript itself, and whatever is near
 """
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 
-from opencc import OpenCC
-
-from sayso.deciding.commands.candidates import Candidate, candidates_of, distance, likeness
+from sayso.deciding.commands.candidates import candidates_of, likeness
+from sayso.deciding.commands.contest import MARGIN, Option, as_transcribed, winner
 from sayso.deciding.commands.lights import LIGHT_TOOLS
 from sayso.deciding.commands.matching import Commands
-from sayso.deciding.commands.sounds import number_in_words, outline
 from sayso.deciding.commands.steps import Match, Step
 from sayso.deciding.commands.words import Words
 from sayso.language import HAN, LANGUAGES, Language, language_of
@@ -24,40 +21,16 @@ from sayso.tools.toolbox import Toolbox
 MAX_SECONDS = 6
 MAX_CHARACTERS = 60
 MAX_CANDIDATES = 6
-MAX_NEIGHBOURS = 3
+PER_TEMPLATE = 2  # or one phrasing, with each colour and number, would crowd out the rest
 BRIEF_SYLLABLES = 3  # up to here the transcript may be nothing like what was said
 
-# Likeness runs from 0 to 1. The rest are in units of log-probability, and were chosen with Whisper
-# base on the tuning part of benchmarks/commands_spoken.py.
-MIN_LIKENESS = 0.55
-COST_PER_EDIT = 0.75  # of sounding unlike the transcript
-ALLOWANCE = 3.0  # how far a command may trail the transcript
-LEAST_SCORE = -5.5  # when the recogniser makes nothing of the sound, the best is still bad
-# Eases both, because a Mandarin sound's probability is shared among the characters that have it.
-SLACK_PER_LETTER: dict[Language, float] = {"en": 0.0, "zh": 0.2}
-MARGIN = 2.0  # over whatever else may have been said
+MIN_LIKENESS: dict[Language, float] = {"en": 0.55, "zh": 0.5}
 # With no scores to go by.
 SURE_LIKENESS = 0.9
 SURE_LEAD = 0.02
 
 _TOOLS = {"light": LIGHT_TOOLS, "volume": ("self.audio_speaker.",), "screen": ("self.screen.",)}
 _SWITCHING = ((Step("light", power=True),), (Step("light", power=False),))
-_FIGURES = {number_in_words(number, "zh"): str(number) for number in range(5, 101)}
-_NUMBER = re.compile(f"(百分之)?({'|'.join(_FIGURES)})$")
-_traditional = OpenCC("s2t").convert
-
-Scorer = Callable[[Sequence[str]], Awaitable[list[float]]]
-
-
-@dataclass(frozen=True)
-class _Option:
-    sentence: str
-    likeness: float
-    match: Match | None  # None for a decoy
-
-    @property
-    def meaning(self) -> str:
-        return repr(self.match.steps if self.match else None)
 
 
 async def hear_command(
@@ -86,7 +59,7 @@ async def may_mean_off(transcript: Transcript, match: Match) -> bool:
     text = transcript.text
     if not (transcript.score and len(HAN.findall(text)) == 2 and match.steps[0].color):
         return False
-    as_heard, as_off = await transcript.score([_as_transcribed(s, text) for s in (text, "关灯")])
+    as_heard, as_off = await transcript.score([as_transcribed(s, text) for s in (text, "关灯")])
     return as_heard - as_off < MARGIN
 
 
@@ -100,18 +73,21 @@ async def _hear(
 ) -> tuple[str, Match] | None:
     """A guess is only a lead: even if it reads as a command, the sound must bear it out."""
 
-    def options_near(words: str) -> list[_Option]:
-        return [
-            _Option(near.sentence, near.likeness, commands.match(near.sentence, previous))
-            for near in _candidates(words)
-        ]
+    def option_of(sentence: str) -> Option:
+        return Option(sentence, likeness(text, sentence), commands.match(sentence, previous))
+
+    def options_near(readings: Sequence[str], per_template: int) -> list[Option]:
+        return [option_of(sentence) for sentence in _candidates(readings, per_template)]
 
     score = transcript.score
     if len(text) > MAX_CHARACTERS:
         return None
     if not (is_guess and commands.match(text, previous)) and _is_believed(commands, text):
         return None
-    options = options_near(text)
+    # A guess may fit badly only because the speech was English after all.
+    has_first = is_guess and 0 < len(transcript.text) <= MAX_CHARACTERS
+    readings = [text, transcript.text] if has_first else [text]
+    options = options_near(readings, PER_TEMPLATE)
     homophone = commands.match_by_sound(text, previous)
     if homophone and _is_distinctive(text, homophone):
         listed = [o for o in options if o.match and o.match.steps == homophone.steps]
@@ -119,18 +95,23 @@ async def _hear(
         if not (is_guess or (score and listed)):
             sentence = listed[0].sentence if listed else text
             return (sentence, homophone) if _has_tools(homophone, toolbox) else None
-    if not any(option.match and _has_tools(option.match, toolbox) for option in options):
+
+    def will_do(option: Option) -> bool:
+        if not (option.match and _has_tools(option.match, toolbox)):
+            return False
+        return bool(homophone) or _accounts_for(text, option.sentence, option.match)
+
+    if not any(map(will_do, options)):
         return None
     is_decoy = options[0].match is None and options[0].likeness == 1
     if is_decoy or _is_mixed(text) or (not homophone and _only_adds_words(text, options)):
         return None
     if score:
-        best = await _by_score(text, transcript.text, options, options_near, score)
+        entrants = [option_of(sentence) for sentence in _worth_scoring(text, options)]
+        best = await winner(readings, entrants, options_near, score)
     else:
         best = _by_likeness(text, options)
-    if best and best.match and _has_tools(best.match, toolbox):
-        return best.sentence, best.match
-    return None
+    return (best.sentence, best.match) if best and best.match and will_do(best) else None
 
 
 def _is_believed(commands: Commands, text: str) -> bool:
@@ -156,17 +137,32 @@ def _has_tools(match: Match, toolbox: Toolbox) -> bool:
     return all(any(tool.name.startswith(need) for tool in toolbox) for need in needs)
 
 
-def _candidates(text: str) -> list[Candidate]:
+def _candidates(readings: Sequence[str], per_template: int) -> list[str]:
     """Nearest first. Empty, at almost no cost, when nothing is near."""
+    text = readings[0]
     candidates = candidates_of(language_of(text))
-    near = [each for each in candidates.nearest(text) if each.likeness >= MIN_LIKENESS]
+    near = candidates.nearest(readings, per_template, MIN_LIKENESS[language_of(text)])
     if len(Words.of(text).items) <= BRIEF_SYLLABLES:
-        near = [each for each in near if each.sentence not in candidates.shortest]
-        near += [Candidate(sentence, likeness(text, sentence)) for sentence in candidates.shortest]
-    return sorted(near, key=lambda each: -each.likeness)
+        near += [sentence for sentence in candidates.shortest if sentence not in near]
+    return near
 
 
-def _only_adds_words(text: str, options: Sequence[_Option]) -> bool:
+def _worth_scoring(text: str, options: Sequence[Option]) -> list[str]:
+    candidates = candidates_of(language_of(text))
+    sentences = [option.sentence for option in options]
+    nearest, rest = sentences[:MAX_CANDIDATES], sentences[MAX_CANDIDATES:]
+    # In Mandarin a colour is one short syllable, which leaves little trace in a wrong transcript.
+    colored = filter(None, map(candidates.recolored, nearest[:3] if HAN.search(text) else ()))
+    return [*nearest, *next(colored, ()), *(each for each in rest if each in candidates.shortest)]
+
+
+def _accounts_for(text: str, sentence: str, match: Match) -> bool:
+    """A recogniser mistakes Mandarin syllables but seldom adds one, and the extra one may be 不."""
+    is_whole = len(HAN.findall(sentence)) >= len(HAN.findall(text))
+    return is_whole and (match.language == "en" or _is_distinctive(sentence, match))
+
+
+def _only_adds_words(text: str, options: Sequence[Option]) -> bool:
     """In "turn on the porch light", the extra word is what matters."""
     heard = Words.of(text).items
     for option in options:
@@ -176,65 +172,10 @@ def _only_adds_words(text: str, options: Sequence[_Option]) -> bool:
     return False
 
 
-def _by_likeness(text: str, options: Sequence[_Option]) -> _Option | None:
+def _by_likeness(text: str, options: Sequence[Option]) -> Option | None:
     """Only for Mandarin, where a wrong character is often a near-homophone."""
     best = options[0]
     if not (best.match and best.match.language == "zh" and _is_distinctive(text, best.match)):
         return None
     rival = max((o.likeness for o in options if o.meaning != best.meaning), default=0)
     return best if best.likeness >= max(SURE_LIKENESS, rival + SURE_LEAD) else None
-
-
-async def _by_score(
-    text: str,
-    first_heard: str,
-    options: Sequence[_Option],
-    options_near: Callable[[str], list[_Option]],
-    score: Scorer,
-) -> _Option | None:
-    scores: dict[str, float] = {}
-
-    async def listen_for(sentences: Sequence[str]) -> None:
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in scores]
-        scores.update(zip(new, await score([_as_transcribed(s, text) for s in new]), strict=True))
-
-    def merit(sentence: str) -> float:
-        return scores[sentence] - COST_PER_EDIT * distance(text, sentence)
-
-    shortest = candidates_of(language_of(text)).shortest
-    options = [
-        o for rank, o in enumerate(options) if rank < MAX_CANDIDATES or o.sentence in shortest
-    ]
-    # A guess may fit badly only because the speech was English after all.
-    readings = [text, first_heard] if 0 < len(first_heard) <= MAX_CHARACTERS else [text]
-    await listen_for([*readings, *(option.sentence for option in options)])
-    best = max(options, key=lambda option: merit(option.sentence))
-    to_match = max(scores[reading] for reading in readings)
-    if best.match is None or not _fits(best, scores[best.sentence], to_match):
-        return None
-    # What sounds like the winner need not sound like the transcript: 开门 beside 开灯, for 太多人.
-    neighbours = [o.sentence for o in options_near(best.sentence) if o.meaning != best.meaning]
-    rivals = [option.sentence for option in options if option.meaning != best.meaning]
-    rivals += neighbours[:MAX_NEIGHBOURS]
-    rivals += candidates_of(best.match.language).contraries(best.sentence)
-    await listen_for(rivals)
-    return best if merit(best.sentence) - max(map(merit, rivals)) >= MARGIN else None
-
-
-def _fits(option: _Option, score: float, transcript_score: float) -> bool:
-    slack = SLACK_PER_LETTER[language_of(option.sentence)] * len(outline(option.sentence))
-    return score + slack >= max(LEAST_SCORE, transcript_score - ALLOWANCE)
-
-
-def _as_transcribed(sentence: str, transcript: str) -> str:
-    """Written as the recogniser would, and closed, so that the start of a longer one loses."""
-    bare = re.sub(r"\W+$", lambda tail: "%" * ("%" in tail[0]), sentence)
-    if language_of(sentence) == "en":
-        return f"{bare[:1].upper()}{bare[1:]}."
-    if sentence != transcript:
-        bare = bare.replace("，", "," if re.search("[,，]", transcript) else "")
-        if any(map(str.isdecimal, transcript)):
-            bare = _NUMBER.sub(lambda number: _FIGURES[number[2]] + "%" * bool(number[1]), bare)
-        # Whisper leans to traditional characters, unless the transcript shows otherwise.
-        bare = _traditional(bare) if _traditional(transcript) == transcript else bare
-    return f"{bare}。"

@@ -15,7 +15,7 @@ Spelling = Callable[[str], str]
 _WORD = re.compile(
     r"(?:(?<![a-zA-Z\d])[-－−])?\d+(?:[.,:/．：]\d+)*|[a-zA-Z]+(?:['’][a-zA-Z]+)*|\S"
 )
-_simplify = OpenCC("t2s").convert
+simplified = OpenCC("t2s").convert
 
 
 @lru_cache(maxsize=8192)
@@ -23,7 +23,7 @@ def _fold(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).lower()
     if word in ("", "~") or (unicodedata.category(word[-1])[0] in "PCZ" and word != "%"):
         return ""
-    return word.replace("'", "") if word.isascii() else str(_simplify(word)).replace("’", "")
+    return word.replace("'", "") if word.isascii() else str(simplified(word)).replace("’", "")
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,19 @@ from tokenizers import Tokenizer
 
 from sayso.providers.models import download
 
+# CTranslate2 scores a sentence as if it could never end, for it leaves out the special tokens. So
+# the token for a zero byte, which no speech needs, is given the weights of the end of the text.
+END_MARK = "\0"
+
 
 def convert(repository: str, folder: Path) -> None:
     shape = json.loads(download(repository, "config.json").read_bytes())
     generation = json.loads(download(repository, "generation_config.json").read_bytes())
     tokenizer = Tokenizer.from_file(str(download(repository, "tokenizer.json"))).compile()
     weights = _Weights(download(repository, "model.safetensors"))
+
+    (mark,) = tokenizer.encode(END_MARK, add_special_tokens=False).ids
+    weights.copy_token(generation["eos_token_id"], mark)
 
     spec = WhisperSpec(
         shape["encoder_layers"],
@@ -26,7 +33,7 @@ def convert(repository: str, folder: Path) -> None:
     )
     weights.fill_encoder(spec.encoder)
     weights.fill_decoder(spec.decoder)
-    spec.config.suppress_ids = generation["suppress_tokens"]
+    spec.config.suppress_ids = [*generation["suppress_tokens"], mark]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
     # Only word timing depends on which heads these are, and one head is the least work.
@@ -44,6 +51,10 @@ class _Weights:
             name.removeprefix("model."): tensor.astype(np.float32, copy=False)
             for name, tensor in load_file(path).items()
         }
+
+    def copy_token(self, source: int, target: int) -> None:
+        embeddings = self._tensors["decoder.embed_tokens.weight"]
+        embeddings[target] = embeddings[source]
 
     def fill_encoder(self, encoder: Any) -> None:
         self._fill_stack(encoder, "encoder")

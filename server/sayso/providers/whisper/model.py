@@ -1,6 +1,7 @@
 """One loaded Whisper model. Every method blocks."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,12 +12,15 @@ from tokenizers import Tokenizer
 
 from sayso import inference
 from sayso.audio.pcm import HEARING_RATE, Floats, Samples
-from sayso.language import LANGUAGES, Language
+from sayso.language import HAN, LANGUAGES, Language
 from sayso.providers.models import converted, download
 from sayso.providers.whisper.convert import convert
 from sayso.providers.whisper.features import HOP, log_mel
 
 NEARLY_CHOSEN = 0.015  # the probability of a word that Whisper passed over, but may have heard
+
+_END = "<|endoftext|>"
+_CHINESE = re.compile(f"(?:{HAN.pattern}|[\ufffd,。])+")  # a token may be part of a character
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Decoding:
 
 class WhisperModel:
     def __init__(self, repository: str) -> None:
-        folder = converted(repository, partial(convert, repository))
+        folder = converted(f"{repository}-int8", partial(convert, repository))
         self.network = ctranslate2.models.Whisper(
             str(folder),
             compute_type="int8",
@@ -44,6 +48,8 @@ class WhisperModel:
         self._notes = [self.tokens("♪")[0], self.tokens(" ♪")[0]]
         symbols = json.loads((folder / "config.json").read_bytes())["suppress_ids"]
         self._suppressed = [token for token in symbols if token not in self._notes]
+        pieces = (self._tokenizer.decode([at]) for at in range(self.tokens(_END)[0]))
+        self._not_chinese = [at for at, piece in enumerate(pieces) if not _CHINESE.fullmatch(piece)]
 
     def encode(self, samples: Samples, window_s: float) -> ctranslate2.StorageView:
         mel = log_mel(samples, round(window_s * HEARING_RATE / HOP), self.network.n_mels)
@@ -57,7 +63,13 @@ class WhisperModel:
         language = max(LANGUAGES, key=lambda language: odds[f"<|{language}|>"])
         return language, odds[f"<|{language}|>"]
 
-    def decode(self, encoded: ctranslate2.StorageView, language: Language, limit: int) -> Decoding:
+    def decode(
+        self,
+        encoded: ctranslate2.StorageView,
+        language: Language,
+        limit: int,
+        only_chinese: bool = False,
+    ) -> Decoding:
         prompt = self.start_tokens(language) + self.tokens("<|notimestamps|>")
         (result,) = self.network.generate(
             encoded,
@@ -67,7 +79,7 @@ class WhisperModel:
             return_scores=True,
             return_no_speech_prob=True,
             return_logits_vocab=True,
-            suppress_tokens=self._suppressed,
+            suppress_tokens=self._suppressed + (self._not_chinese if only_chinese else []),
         )
         tokens: Sequence[int] = result.sequences_ids[0]
         return Decoding(

@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from sayso.audio.pcm import HEARING_RATE, SAMPLES_PER_MS, Samples, joined, to_floats
 from sayso.config import ProviderConfig, Section
 from sayso.inference import infer
-from sayso.language import Language
+from sayso.language import HAN, Language
 from sayso.ports import Recognizer, Transcript, Utterance
 from sayso.providers.http import read_options
 from sayso.providers.whisper import guards
@@ -78,11 +78,13 @@ class WhisperRecognizer(Recognizer):
             text = guards.without_repeats(decoding.text) if decoding.ran_on else decoding.text
 
         async def as_mandarin() -> str:
-            if language == "zh":
+            if language == "zh" and HAN.search(decoding.text):
                 return decoding.text
-            return guards.without_repeats((await infer(model.decode, encoded, "zh", limit)).text)
+            guess = await infer(partial(model.decode, only_chinese=True), encoded, "zh", limit)
+            return guards.without_repeats(guess.text)
 
-        in_doubt = not text if language == "zh" else guards.may_be_mandarin(decoding, odds)
+        is_chinese = language == "zh"
+        in_doubt = not HAN.search(text) if is_chinese else guards.may_be_mandarin(decoding, odds)
         scorer = partial(score, model, encoded, seconds)
         return Transcript(
             text,

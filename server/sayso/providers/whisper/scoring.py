@@ -6,6 +6,7 @@ import ctranslate2
 import numpy as np
 
 from sayso.language import LANGUAGES, language_of
+from sayso.providers.whisper.convert import END_MARK
 from sayso.providers.whisper.model import WhisperModel
 
 # Leaving out most of the silence after the speech halves the work, but the decoder needs some:
@@ -31,7 +32,7 @@ def score(
         alignments = model.network.align(
             ctranslate2.StorageView.from_array(np.repeat(sound, len(batch), axis=0)),
             model.start_tokens(language),
-            [model.tokens(lead + sentence) for sentence in batch],
+            [model.tokens(lead + _closed(sentence)) for sentence in batch],
             _ALIGNED_FRAMES,
             median_filter_width=1,
         )
@@ -39,3 +40,8 @@ def score(
             by_token = np.log(np.maximum(aligned.text_token_probs, 1e-12))
             scores[sentence] = float((by_token + TOKEN_REFUND).sum())
     return [scores[sentence] for sentence in sentences]
+
+
+def _closed(sentence: str) -> str:
+    """So that the start of what was said loses to the whole of it."""
+    return sentence if sentence.endswith((".", "。")) else sentence + END_MARK
