@@ -36,6 +36,8 @@ class Transcript:
     as_mandarin: Callable[[], Awaitable[str]] | None = None
     # The text with each other last word that it may have heard.
     other_endings: Sequence[str] = ()
+    # A few words that it could hardly make out, as when a sentence breaks off early.
+    is_fragment: bool = False
 
 
 class Recognizer(Provider, ABC):

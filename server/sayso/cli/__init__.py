@@ -1,5 +1,6 @@
 """The `sayso` command. A subcommand's module is imported only to run it, so help is instant."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -24,6 +25,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
+    atexit.register(gc.freeze)  # or the exit would walk every model's tables first
     try:
         _imported(arguments.command).run(arguments)
     except SaysoError as error:

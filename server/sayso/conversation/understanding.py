@@ -44,4 +44,4 @@ async def understand(context: Context, request: Speech | Typed, toolbox: Toolbox
     if misheard:
         return Heard(*misheard)
     may_be_unfinished = any(map(commands.is_unfinished, (text, *transcript.other_endings)))
-    return Heard(text, is_unfinished=may_be_unfinished)
+    return Heard(text, is_unfinished=may_be_unfinished or transcript.is_fragment)

@@ -3,9 +3,11 @@
 import math
 import re
 
+from sayso.language import HAN
 from sayso.providers.whisper.model import Decoding
 
 _REPEAT = re.compile(r"(\w.{3,120}?)(?:\W*\1)+", re.IGNORECASE)
+_WORD = re.compile(rf"{HAN.pattern}|[a-z\d']+", re.IGNORECASE)
 # What closes the subtitled videos that it learned from, and its notes on sounds.
 _SUBTITLE = re.compile(
     r"^\W*(?:you|thanks? (?:you )?for watching.*|.*\bsubscribe to .*channel.*|subtitles by.*"
@@ -27,6 +29,11 @@ def without_repeats(text: str) -> str:
 def may_be_mandarin(decoding: Decoding, english_probability: float) -> bool:
     """Two syllables are too few to tell the language by, so 关灯 comes out as "Wonton"."""
     return english_probability * math.exp(decoding.mean_log_probability) < 0.15
+
+
+def is_fragment(decoding: Decoding) -> bool:
+    """A word or two that break off come out as a name, or as nonsense."""
+    return len(_WORD.findall(decoding.text)) <= 3 and decoding.mean_log_probability < -0.7
 
 
 def is_sung(decoding: Decoding) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from cachetools import TTLCache
 
-from sayso.audio.pcm import HEARING_RATE, SAMPLES_PER_MS, Samples, joined, to_floats
+from sayso.audio.pcm import HEARING_RATE, Samples, joined
 from sayso.config import ProviderConfig, Section
 from sayso.inference import infer
 from sayso.language import HAN, Language
@@ -16,6 +16,7 @@ from sayso.providers.http import read_options
 from sayso.providers.whisper import guards
 from sayso.providers.whisper.model import WhisperModel
 from sayso.providers.whisper.pauses import with_short_pauses
+from sayso.providers.whisper.pieces import first_cut
 from sayso.providers.whisper.scoring import score
 
 DEFAULT_MODEL = "openai/whisper-base"
@@ -24,7 +25,6 @@ DEFAULT_MODEL = "openai/whisper-base"
 SHORT_WINDOW_S = 10
 FULL_WINDOW_S = 30
 SILENT_TAIL_S = 2
-LONGEST_PIECE_S = 20
 TOKENS_PER_SECOND = 8  # more than fast Mandarin needs
 
 
@@ -42,16 +42,20 @@ class WhisperRecognizer(Recognizer):
     async def transcribe(self, utterance: Utterance, language: Language | None) -> Transcript:
         """A long speech is taken piece by piece while it goes on, so only the last is awaited."""
         earlier: list[str] = []
-        chunks, length = [], 0
+        chunks, unexamined = [], 0
         async for chunk in utterance:
             chunks.append(chunk)
-            length += len(chunk)
-            while length > LONGEST_PIECE_S * HEARING_RATE:
-                piece, rest = _first_piece(joined(chunks))
-                earlier.append(await self._text_of(piece, language))
-                chunks, length = [rest], len(rest)
+            if (unexamined := unexamined + len(chunk)) >= HEARING_RATE:
+                samples = joined(chunks)
+                while cut := first_cut(samples):
+                    earlier.append(await self._text_of(samples[:cut], language))
+                    samples = samples[cut:]
+                chunks, unexamined = [samples], 0
         last = await self._transcribe_piece(joined(chunks), language)
-        return Transcript(" ".join([*earlier, last.text])) if earlier else last
+        if not earlier:
+            return last
+        text, *others = (" ".join([*earlier, end]) for end in (last.text, *last.other_endings))
+        return Transcript(text, other_endings=others)
 
     async def _text_of(self, piece: Samples, language: Language | None) -> str:
         key = (hashlib.sha256(piece.data).digest(), language)
@@ -91,12 +95,5 @@ class WhisperRecognizer(Recognizer):
             lambda each: infer(scorer, each),
             as_mandarin if in_doubt else None,
             decoding.other_endings,
+            is_fragment=bool(text) and guards.is_fragment(decoding),
         )
-
-
-def _first_piece(samples: Samples) -> tuple[Samples, Samples]:
-    """Cut at the quietest moment, so that no word is split."""
-    longest, step = LONGEST_PIECE_S * HEARING_RATE, 200 * SAMPLES_PER_MS
-    loudness = np.abs(to_floats(samples[longest // 2 : longest])).reshape(-1, step).mean(axis=1)
-    cut = longest // 2 + int(loudness.argmin()) * step + step // 2
-    return samples[:cut], samples[cut:]

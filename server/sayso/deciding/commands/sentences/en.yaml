@@ -338,8 +338,11 @@ endings:
     - (can|could|would|will) you [please]|[can you|please] (tell|give|show|remind|get|make) me|lets
     - (whats|what is) the (weather in|capital|difference|best|meaning|name)|name is
     - how far is it from|remind me (too|two|2)|(timer|alarm) (four|4)
+    - any|theyre|the (latest|nearest|closest|next|current)|(play|get|want|need|add|find) some
   unfinished_alone:
     - "[please|can you|could you] (set|turn|switch|make|change|put|play|show|tell|give|add|open|find|search)"
+    - "[please|can you|could you] (increase|decrease|lower|raise|remind|send|check|delete|remove)"
+    - (can|could|should|do) i
     - what|where|who|when|which|how|is|are|do|does|can|could|would|i|so|well|please|hey
     - "[hey|ok] (sayso|say so|alexa|jarvis|computer)"
   finished:
@@ -352,6 +355,7 @@ endings:
     - (come|log|sign|check|plug it|live|interested|we|it|i|you|im) in
     - (vitamin|plan|letter|an|type|grade) a|thank you|(no|yes) thanks|(do|did) you|i see|i do|i can
     - (thats|is) (what|all) i (want|need)|what (i|we) (want|need)|(you|that) (can|could)
+    - (whats|what is) the latest|(have|got|need|want|there|are) any
     - power (on|off|up|down)|set for|(who|what) is there
     - good (morning|afternoon|evening)|(thats|that is|it is) (it|right|good|great|fine)|its (ok|okay|fine|me)
 
