@@ -37,7 +37,8 @@ class Room:
         self._random = np.random.default_rng(seed)
         self._path = self._echo_path()
         self._ringing = np.zeros(_FFT)
-        self._delay = 0.0
+        self._delayed_path = self._path
+        self._drift = _delay_by(_BLOCK * acoustics.drift_ppm / 1e6)
         self._silent_for = HEARING_RATE
 
     def microphone(self, played: Samples, voice: Samples | None = None) -> Samples:
@@ -52,16 +53,15 @@ class Room:
         if played.any():
             if self._silent_for >= HEARING_RATE // 2:
                 late_ms = acoustics.delay_ms + self._random.uniform(0, acoustics.jitter_ms)
-                self._delay = late_ms * SAMPLES_PER_MS
+                self._delayed_path = self._path * _delay_by(late_ms * SAMPLES_PER_MS)
             self._silent_for = 0
             cone = np.tanh(acoustics.drive * played) / acoustics.drive
-            shift = np.exp(-2j * np.pi * _TONES * self._delay)
-            self._ringing += np.fft.irfft(np.fft.rfft(cone, _FFT) * self._path * shift)
+            self._ringing += np.fft.irfft(np.fft.rfft(cone, _FFT) * self._delayed_path)
         else:
             self._silent_for += len(played)
-        self._delay += len(played) * acoustics.drift_ppm / 1e6
+        self._delayed_path = self._delayed_path * self._drift
         echo, rest = np.split(self._ringing, [len(played)])
-        self._ringing = np.pad(rest, (0, len(played)))
+        self._ringing = np.concatenate((rest, np.zeros(len(played))))
         return echo.astype(np.float32)
 
     def _echo_path(self) -> np.typing.NDArray[np.complex128]:
@@ -74,6 +74,10 @@ class Room:
         s = 1j * _TONES * HEARING_RATE / 200  # a small loudspeaker gives little below 200 Hz
         bass_cut = s**2 / (s**2 + np.sqrt(2) * s + 1)
         return np.asarray(np.fft.rfft(impulse, _FFT) * bass_cut * 10 ** (acoustics.echo_db / 20))
+
+
+def _delay_by(samples: float) -> np.typing.NDArray[np.complex128]:
+    return np.asarray(np.exp(-2j * np.pi * _TONES * samples))
 
 
 @asynccontextmanager

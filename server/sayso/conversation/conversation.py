@@ -36,7 +36,9 @@ class Conversation:
         """`vision` tells the device where to send a photo."""
         self._link = link
         self._vision = vision
-        self._listener = Listener(link, assistant.silero, assistant.wake_word, self._is_replying)
+        self._listener = Listener(
+            link, assistant.silero, assistant.wake_word, self._is_replying, self._interrupt
+        )
         self.tools = DeviceTools(
             link.send, link.terms.has_tools, partial(assistant.trace.note, link.mac)
         )

@@ -60,6 +60,10 @@ class EchoRemover:
         self._lagging: Samples = np.zeros(_CANCELLER_LAG, np.int16)
         self._since_played = _RINGS_FOR
 
+    @property
+    def hears_more_than_echo(self) -> bool:
+        return self._double_talk.is_sure
+
     def play(self, sound: Sound, plays_at: float) -> None:
         self._loudspeaker.play(sound.at_rate(HEARING_RATE), plays_at)
 
@@ -77,7 +81,8 @@ class EchoRemover:
         return joined([self._clean_step(heard[step], played[step]) for step in steps])
 
     def _clean_step(self, heard: Samples, played: Samples) -> Samples:
-        in_step, self._lagging = np.split(joined([self._lagging, heard]), [HOP])
+        in_step = np.concatenate((self._lagging, heard[:-_CANCELLER_LAG]))
+        self._lagging = heard[-_CANCELLER_LAG:]
         self._since_played = 0 if played.any() else self._since_played + HOP
         if self._since_played >= _RINGS_FOR:
             return self._double_talk.pass_through(in_step)
@@ -85,4 +90,5 @@ class EchoRemover:
 
 
 def _fitted(samples: Samples, length: int) -> Samples:
-    return joined([samples[:length], np.zeros(max(0, length - len(samples)), np.int16)])
+    missing = length - len(samples)
+    return joined([samples, np.zeros(missing, np.int16)]) if missing > 0 else samples[:length]

@@ -28,13 +28,19 @@ class Listener:
     """
 
     def __init__(
-        self, link: DeviceLink, silero: Silero, wake_word: WakeWord, is_replying: Callable[[], bool]
+        self,
+        link: DeviceLink,
+        silero: Silero,
+        wake_word: WakeWord,
+        is_replying: Callable[[], bool],
+        stop_reply: Callable[[], None],
     ) -> None:
         self.ears = Ears(silero)
-        self.duplex = Duplex()
+        self.duplex = Duplex(silero)
         self._link = link
         self._wake_word = wake_word
         self._is_replying = is_replying
+        self._stop_reply = stop_reply
         self._gate = WakeGate(wake_word, silero)
         self._mode: str | None = None
         self._woken_mode = REALTIME if link.terms.wants_echo_cancelled else AUTO
@@ -115,6 +121,8 @@ class Listener:
     async def _pass_on(self, samples: Samples) -> Speech | None:
         if self._mode != REALTIME and self._is_replying():
             return None  # it may be the reply's own sound
+        if await self.duplex.is_spoken_over(samples) and self._is_replying():
+            self._stop_reply()
         if speech := await self.ears.hear(samples):
             self.duplex.speech_began(is_held=False)
         return speech
