@@ -23,10 +23,12 @@ def spliced(text: str, reader: str) -> Samples:
 
 
 def _syllable(name: str, reader: str) -> Floats:
-    recordings = (FOLDER / tone / READERS[reader] for tone in (name, name.rstrip("1234")))
-    samples, rate = soundfile.read(
-        next(filter(Path.exists, recordings)), dtype="int16", always_2d=True
-    )
+    tones = (
+        name,
+        *(name.rstrip("1234") + tone for tone in ("", "2", "3", "4")),
+    )  # a few are missing
+    paths = [path for tone in tones if (path := FOLDER / tone / READERS[reader]).exists()]
+    samples, rate = soundfile.read(paths[0], dtype="int16", always_2d=True)
     sound = to_floats(Sound(samples[:, 0].copy(), rate).at_rate(HEARING_RATE))
     audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
     return sound[max(0, audible[0] - HEARING_RATE // 50) : audible[-1]]

@@ -163,6 +163,34 @@ async def test_a_voice_silences_the_board_and_history_keeps_what_was_played(boar
     assert "gold" not in remembered
 
 
+async def test_a_reply_goes_on_after_a_sound_that_held_no_words(board, services):
+    async with board(**FULL_DUPLEX) as real, placed_in(ROOMS["living room"], real):
+        await ask_aloud(real, services, "Tell me a story.")
+        await asyncio.sleep(2)
+        mumble = asyncio.create_task(real.hear(clip(["Ahem, ahem."], 1).samples))  # no transcript
+        await real.until(lambda: real.state == "listening")
+        await mumble
+        await real.until(lambda: real.state == "speaking")
+        await real.until(lambda: real.state == "listening")
+        assert services.requests["llm"] == 1
+        await ask_aloud(real, services, "How far away is the moon?")
+    remembered = services.chats[-1]["messages"][-2]["content"]
+    assert remembered.count("Once upon a time") == 1
+    assert remembered.endswith("gold.")
+
+
+@pytest.mark.slow
+async def test_a_reply_that_was_told_to_stop_does_not_go_on(board, services):
+    async with board(**FULL_DUPLEX) as real, placed_in(ROOMS["living room"], real):
+        await ask_aloud(real, services, "Tell me a story.")
+        await asyncio.sleep(1.5)
+        with services.hearing(stop := clip(["Stop talking please."], 1)):
+            await real.hear(stop.samples)
+            since = time.monotonic()
+            await asyncio.sleep(3)
+        assert not real.speaker.samples(since).any()
+
+
 @pytest.mark.slow
 async def test_a_board_that_hears_itself_says_its_whole_reply(board, services):
     async with board(**FULL_DUPLEX) as real, placed_in(ROOMS["living room"], real):

@@ -10,10 +10,11 @@ from sayso.audio.pcm import Samples
 from sayso.conversation.assistant import Assistant
 from sayso.conversation.consultation import read_ahead
 from sayso.conversation.context import Context
-from sayso.conversation.request import Announcement, Request, Typed
+from sayso.conversation.request import Announcement, Remainder, Request, Typed
 from sayso.conversation.turn import Turn
 from sayso.deciding.skill import Caller
 from sayso.hearing.listener import Listener
+from sayso.hearing.speech import Speech
 from sayso.link.device_link import DeviceLink
 from sayso.ports import Json
 from sayso.speaking.ringing import CHIME_S
@@ -28,6 +29,8 @@ STOCK_IDLE_S = 120  # stock firmware would listen for ever
 # twice sends it again after 1.5 s and then 3 s, and half a request must not be obeyed meanwhile.
 STALLED_S = 5
 LAST_WORD_S = 0.6  # a board plays behind our clock, and falls silent when its link closes
+# An answer goes on this long after a sound interrupted it, if the sound came to nothing.
+RESUMES_AFTER_S, RESUMES_WITHIN_S = 1, 10
 MAX_TYPED_CHARACTERS = 2000
 
 
@@ -37,7 +40,7 @@ class Conversation:
         self._link = link
         self._vision = vision
         self._listener = Listener(
-            link, assistant.silero, assistant.wake_word, self._is_replying, self._interrupt
+            link, assistant.silero, assistant.wake_word, self._is_replying, self._give_way
         )
         self.tools = DeviceTools(
             link.send, link.terms.has_tools, partial(assistant.trace.note, link.mac)
@@ -46,6 +49,7 @@ class Conversation:
         skills = [make(Caller(link.mac, link.terms.is_sayso)) for make in assistant.skills]
         self._context = Context(assistant, link, self._listener, self.tools, skills, language)
         self._turn: Turn | None = None  # the newest, until it has ended
+        self._remainder: Remainder | None = None
         self._turns: asyncio.Queue[Turn] = asyncio.Queue(8)
         self._turn_ended = asyncio.Event()
         self._active_at = time.monotonic()
@@ -116,6 +120,8 @@ class Conversation:
         self._turn_ended.set()
         if turn.was_released:
             self._listener.reply_ended()
+            if not turn.timeline.interrupted:
+                self._remainder = None
         if turn is self._turn:
             self._turn = None
             if turn.ends_conversation:
@@ -157,9 +163,12 @@ class Conversation:
     async def _on_audio(self, samples: Samples) -> Request | None:
         speech, ears = await self._listener.hear(samples), self._listener.ears
         patience_ms = FOLLOW_UP_MS if self._link.terms.is_sayso else STOCK_IDLE_S * 1000
-        if not (speech or self._turn) and ears.waited_ms > patience_ms:
+        if speech or self._turn:
+            return speech
+        if ears.waited_ms > patience_ms:
             self._end()
-        return speech
+        cut_s = time.monotonic() - self._remainder.cut_at if self._remainder else 0
+        return self._remainder if RESUMES_AFTER_S < cut_s < RESUMES_WITHIN_S else None
 
     def _on_text(self, text: str) -> Request | None:
         if self._listener.names_wake_word(text):
@@ -175,11 +184,21 @@ class Conversation:
         return self._turn is not None and self._turn.is_final
 
     def _interrupt(self) -> None:
+        self._remainder = None
         if self._turn:
             self._turn.interrupt()
 
+    def _give_way(self) -> None:
+        """To a sound that may be a voice, or only a dropped plate."""
+        if self._turn and not self._turn.timeline.interrupted:
+            self._remainder = self._turn.remainder()
+            self._turn.interrupt()
+
     async def _begin(self, request: Request) -> Turn:
-        self._interrupt()
+        if isinstance(request, Speech) and not request.held:
+            self._give_way()
+        else:
+            self._interrupt()
         turn = self._turn = Turn(self._context, request)
         if self._context.assistant.switchboard.is_closing:
             turn.interrupt()
@@ -187,6 +206,7 @@ class Conversation:
         return turn
 
     def _end(self) -> None:
+        self._remainder = None
         self._listener.end_conversation()
         if self._link.terms.is_sayso:
             self._link.send(messages.goodbye())

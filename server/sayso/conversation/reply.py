@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import operator
+import time
 from contextlib import suppress
 from datetime import datetime
 
 from sayso.conversation.consultation import Consultation
 from sayso.conversation.context import Context
-from sayso.conversation.request import Announcement, Request
+from sayso.conversation.request import Announcement, Remainder, Request
 from sayso.conversation.understanding import Heard, understand
 from sayso.deciding.chat import Exchange
 from sayso.deciding.commands import AFTER_MODEL, Match, Plan, plan
@@ -16,9 +18,11 @@ from sayso.deciding.skill import Claim
 from sayso.errors import ProviderError
 from sayso.hearing.speech import Speech
 from sayso.language import Language, language_of
+from sayso.ports import Voice
 from sayso.speaking.narration import Narration
 from sayso.speaking.playback import Playback
 from sayso.speaking.ringing import Ringing
+from sayso.streams import Replayable
 from sayso.tasks import alongside
 from sayso.timeline import Timeline
 from sayso.tools.toolbox import ToolError
@@ -62,6 +66,7 @@ class Reply:
         self._patience_ms = self._assistant.config.listening.pause_ms + self._margin_ms
         self._language: Language = context.language
         self._is_released = False
+        self._script: Replayable[str] = Replayable()  # the model's answer
         self.exchange = Exchange("")
         self.asked_the_model = False
         self.ends_conversation = False
@@ -77,8 +82,19 @@ class Reply:
             log.exception("%s: the reply failed", self._timeline.mac)
             await self._apologise(CANNOT_DO, type(error).__name__)
 
+    def remainder(self) -> Remainder | None:
+        """Of an answer that the model has finished writing, from the clause that is under way."""
+        script = self._script.items
+        said = sum(map(operator.eq, script, self._playback.played(), strict=False))
+        if self._is_released and self._script.closed.is_set() and script[said:]:
+            return Remainder(self.exchange, script[said:], time.monotonic())
+        return None
+
     async def _respond(self) -> None:
         request = self._request
+        if isinstance(request, Remainder):
+            await self._resume(request)
+            return
         if isinstance(request, Announcement):
             self._timeline.route = "announcement"
             self.exchange.request = UNPROMPTED
@@ -89,6 +105,12 @@ class Reply:
         self._timeline.mark("transcript")
         self.exchange.request = heard.text
         await self._decide(heard)
+
+    async def _resume(self, remainder: Remainder) -> None:
+        self._timeline.route = "announcement"
+        self._release()
+        self.exchange = remainder.exchange  # which the history holds already
+        await self._narrate(Narration.of(*remainder.clauses), self._manner.voice)
 
     async def _decide(self, heard: Heard) -> None:
         text, match = heard.text, heard.match
@@ -159,6 +181,7 @@ class Reply:
         self._timeline.route = "llm"
         self.asked_the_model = True
         narration = Narration()
+        self._script = narration.clauses
         consultation = Consultation(self._context, self.exchange, self._language, self._timeline)
         voicing = narration.synthesize(self._manner.voice, self._language)
         async with alongside(self._write(consultation, narration), voicing):
@@ -199,8 +222,10 @@ class Reply:
         self._is_released = True
 
     async def _say(self, text: str, ring_s: float | None = None) -> None:
-        narration, voice = Narration.of(text), self._manner.phrase_voice
-        voice = voice if ring_s is None else Ringing(voice, ring_s)
+        voice = self._manner.phrase_voice
+        await self._narrate(Narration.of(text), voice if ring_s is None else Ringing(voice, ring_s))
+
+    async def _narrate(self, narration: Narration, voice: Voice) -> None:
         async with alongside(narration.synthesize(voice, self._language)):
             await self._playback.play(narration)
 

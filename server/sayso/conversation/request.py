@@ -1,7 +1,9 @@
 """What a turn can begin with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sayso.deciding.chat import Exchange
 from sayso.hearing.speech import Speech
 
 
@@ -18,4 +20,13 @@ class Announcement:
     ring_s: float | None = None  # if given, it chimes first, and for this long afterwards
 
 
-Request = Speech | Typed | Announcement
+@dataclass(frozen=True)
+class Remainder:
+    """What was left of an answer when a sound interrupted it."""
+
+    exchange: Exchange
+    clauses: Sequence[str]
+    cut_at: float
+
+
+Request = Speech | Typed | Announcement | Remainder

@@ -6,7 +6,7 @@ import logging
 from sayso.audio.pcm import Samples, Sound
 from sayso.conversation.context import Context
 from sayso.conversation.reply import Reply
-from sayso.conversation.request import Request
+from sayso.conversation.request import Remainder, Request
 from sayso.deciding.performer import Performer
 from sayso.hearing.speech import Speech
 from sayso.speaking.playback import Playback
@@ -40,6 +40,9 @@ class Turn:
     @property
     def ends_conversation(self) -> bool:
         return bool(self._reply and self._reply.ends_conversation and not self.timeline.interrupted)
+
+    def remainder(self) -> Remainder | None:
+        return self._reply.remainder() if self._reply else None
 
     def interrupt(self) -> None:
         self.timeline.interrupted = True

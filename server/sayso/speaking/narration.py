@@ -31,11 +31,9 @@ class Narration:
         self._room = asyncio.Event()
 
     @classmethod
-    def of(cls, phrase: str) -> Self:
+    def of(cls, *clauses: str) -> Self:
         narration = cls()
-        if phrase:
-            narration.clauses.append(phrase)
-        narration.clauses.close()
+        narration.clauses = Replayable.of(*filter(None, clauses))
         return narration
 
     async def synthesize(self, voice: Voice, language: Language) -> None:
