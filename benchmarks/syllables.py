@@ -23,11 +23,9 @@ def spliced(text: str, reader: str) -> Samples:
 
 
 def _syllable(name: str, reader: str) -> Floats:
-    tones = (
-        name,
-        *(name.rstrip("1234") + tone for tone in ("", "2", "3", "4")),
-    )  # a few are missing
-    paths = [path for tone in tones if (path := FOLDER / tone / READERS[reader]).exists()]
+    # A few are missing, and are taken in the first tone or from the other reader.
+    files, tones = (READERS[reader], *READERS.values()), (name, name.rstrip("1234"))
+    paths = [path for file in files for tone in tones if (path := FOLDER / tone / file).exists()]
     samples, rate = soundfile.read(paths[0], dtype="int16", always_2d=True)
     sound = to_floats(Sound(samples[:, 0].copy(), rate).at_rate(HEARING_RATE))
     audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
