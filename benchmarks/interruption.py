@@ -20,17 +20,10 @@ import numpy as np
 from benchmarks.report import print_table, spread
 from benchmarks.room import Acoustics, Room, placed_in
 from benchmarks.server_process import server_process
-from benchmarks.speakers import ENGLISH, clip, recordings, spoken
+from benchmarks.speakers import ENGLISH, Clip, clip, recordings, spoken
 from benchmarks.standins import NO_DELAYS, StandIns, stand_ins
 from sayso.audio.codecs import Adpcm
-from sayso.audio.pcm import (
-    HEARING_RATE,
-    SAMPLES_PER_MS,
-    Samples,
-    Sound,
-    from_floats,
-    to_floats,
-)  # fmt: skip
+from sayso.audio.pcm import HEARING_RATE, SAMPLES_PER_MS, Samples, Sound, from_floats, to_floats
 from sayso.board import SimulatedBoard
 from sayso.board.acoustics import BLOCK_SECONDS
 from sayso.hearing.duplex import Duplex
@@ -185,16 +178,25 @@ async def on_the_board(
                 )
                 if index >= replies:
                     await asyncio.sleep(chance.uniform(0.2, 1.5))
-                    words = voices[index - replies]
-                    began_at = await board.hear(words) - len(words) / HEARING_RATE
-                asked_before = services.requests["asr"]
-                await board.until(lambda: board.state != "speaking")
-                await asyncio.sleep(1.5)
-                if index >= replies:
-                    times.append((board.speaker.blocks[-1].time + BLOCK_SECONDS - began_at) * 1000)
+                    times.append(await _silenced_in_ms(board, services, voices[index - replies]))
                 else:
+                    asked_before = services.requests["asr"]
+                    await _until_quiet(board)
                     count += services.requests["asr"] > asked_before
     return count, times
+
+
+async def _silenced_in_ms(board: SimulatedBoard, services: StandIns, words: Samples) -> float:
+    """Whatever the words, they are recognised as "stop", so that no sound follows them."""
+    with services.hearing(Clip(words, [("stop", len(words))], len(words))):
+        began_at = await board.hear(words) - len(words) / HEARING_RATE
+        await _until_quiet(board)
+    return (board.speaker.blocks[-1].time + BLOCK_SECONDS - began_at) * 1000
+
+
+async def _until_quiet(board: SimulatedBoard) -> None:
+    await board.until(lambda: board.state != "speaking")
+    await asyncio.sleep(1.5)
 
 
 async def ask_aloud(board: SimulatedBoard, services: StandIns, question: str) -> None:

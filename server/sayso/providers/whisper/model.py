@@ -42,7 +42,7 @@ class WhisperModel:
             str(folder),
             compute_type="int8",
             inter_threads=inference.WORKERS,
-            intra_threads=min(4, max(1, inference.CORES // inference.WORKERS)),
+            intra_threads=min(4, inference.CORES),
         )
         self._tokenizer = Tokenizer.from_file(str(download(repository, "tokenizer.json"))).compile()
         self._notes = [self.tokens("♪")[0], self.tokens(" ♪")[0]]
