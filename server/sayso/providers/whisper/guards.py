@@ -33,7 +33,7 @@ def may_be_mandarin(decoding: Decoding, english_probability: float) -> bool:
 
 def is_fragment(decoding: Decoding) -> bool:
     """A word or two that break off come out as a name, or as nonsense."""
-    return len(_WORD.findall(decoding.text)) <= 3 and decoding.mean_log_probability < -0.7
+    return len(_WORD.findall(decoding.text)) <= 3 and decoding.mean_log_probability < -1
 
 
 def is_sung(decoding: Decoding) -> bool:
