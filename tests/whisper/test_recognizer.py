@@ -77,6 +77,14 @@ async def test_a_song_is_no_request_but_a_person_speaking_over_it_is(hear):
     assert "moon" in await hear(with_noise(question, verse, 10), "en")
 
 
+@pytest.mark.slow
+async def test_people_who_speak_over_a_song_are_all_heard(hear):
+    song = recordings(public_data("noise"))["music_vocals"]
+    orders = list(recordings(public_data("en-other-speech")).values())[:20]
+    for at, order in enumerate(orders):
+        assert await hear(with_noise(order, np.roll(song, -at * 16000), 10), "en")
+
+
 async def test_a_loop_is_told_from_ordinary_speech():
     def decoding(text):
         return Decoding(text, -0.2, 0.1, ran_on=False)

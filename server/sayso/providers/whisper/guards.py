@@ -37,8 +37,8 @@ def is_fragment(decoding: Decoding) -> bool:
 
 
 def is_sung(decoding: Decoding) -> bool:
-    """A person who speaks over a song scores under 0.01, and is plainly speech."""
-    return decoding.song_probability > (0.005 if decoding.no_speech_probability > 0.5 else 0.03)
+    """Music behind a speaker brings the ♪ too, but leaves no doubt that there is speech."""
+    return decoding.song_probability > 0.01 and decoding.no_speech_probability > 0.1
 
 
 def is_invented(decoding: Decoding) -> bool:
