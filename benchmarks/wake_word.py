@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.report import print_table
 from benchmarks.speakers import ENGLISH, MANDARIN, recordings, spoken, with_noise
-from sayso.audio.pcm import HEARING_RATE, SAMPLES_PER_MS, Samples, joined
+from sayso.audio.pcm import HEARING_RATE, SAMPLES_PER_MS, Samples, from_floats, joined, to_floats
 from sayso.config import WakeConfig
 from sayso.hearing.silero import Silero
 from sayso.hearing.wake.gate import WakeGate, Waking
@@ -46,18 +46,27 @@ def _passed(waking: Waking, *later: Samples) -> Samples:
     return joined([waking.lead_in, *waking.rest, *later])
 
 
+def _run_on(word: Samples, command: Samples) -> Samples:
+    """At the same loudness, and with no gap at all."""
+    levels = np.abs(to_floats(word))
+    end = np.flatnonzero(levels > levels.max() / 15)[-1]
+    return joined([word[:end], from_floats(to_floats(command) * 2 * levels.max())])
+
+
 def _cases(phrase: str, data: Path) -> dict[str, list[Samples]]:
     words = recordings(data / "wake-words")
     own = [words.pop(name) for name in list(words) if name.startswith(f"{phrase.lower()}_")]
     language = language_of(phrase)
     speakers = range(len(ENGLISH if language == "en" else MANDARIN))
+    synthesised = [joined([PRE_ROLL, spoken(phrase, n)]) for n in speakers]
     kitchen = recordings(data / "noise")["kitchen"]
     return {
         "the word, recorded": own,
         "the same, in a kitchen at 10 dB": [with_noise(word, kitchen, 10) for word in own],
-        "the word, synthesised": [joined([PRE_ROLL, spoken(phrase, n)]) for n in speakers],
-        "the same, with a command in one breath": [
-            joined([PRE_ROLL, spoken(phrase, n), spoken(COMMANDS[language], n)]) for n in speakers
+        "the word, synthesised": synthesised,
+        "the word, with a command in one breath": [
+            _run_on(word, spoken(COMMANDS[language], n))
+            for n, word in enumerate(own or synthesised)
         ],
         "other wake words": list(words.values()),
     } | {name: list(recordings(data / name).values()) for name in OTHER_SOUND}
