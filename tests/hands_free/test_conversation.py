@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import UTC, datetime
 from itertools import count
 
 import numpy as np
@@ -15,6 +16,8 @@ from benchmarks.speakers import clip
 from benchmarks.standins import NO_DELAYS, stand_ins
 from benchmarks.stock_device import SILENCE, stock_device
 from sayso.board import SimulatedBoard
+from sayso.storage.database import open_database
+from sayso.storage.timers import Timer, TimerStore
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -177,6 +180,29 @@ async def test_a_reply_goes_on_after_a_sound_that_held_no_words(board, services)
     remembered = services.chats[-1]["messages"][-2]["content"]
     assert remembered.count("Once upon a time") == 1
     assert remembered.endswith("gold.")
+
+
+@pytest.mark.parametrize("by", ["voice", pytest.param("button", marks=pytest.mark.slow)])
+async def test_cutting_a_reply_short_does_not_silence_the_ring_that_waited(running, services, by):
+    mac, token = running[0].pair(next(_numbers))
+    database = open_database(running[0].data_folder)
+    request = await speech_of("Turn on the light.")
+    async with (
+        SimulatedBoard(running[0].url, mac, token, settings=FULL_DUPLEX) as real,
+        placed_in(ROOMS["living room"], real),
+    ):
+        await ask_aloud(real, services, "Tell me a story.")
+        TimerStore(database).add(Timer(mac, "timer", datetime.now(UTC)))
+        database.dispose()
+        await asyncio.sleep(2)
+        if by == "button":
+            real.press("talk")
+            await asyncio.sleep(0.2)
+            real.release("talk")
+        with services.hearing(request):
+            await real.hear(request.samples)
+            await real.until(lambda: "Light on." in real.events.values("subtitle"))
+        await real.until(lambda: real.events.values("subtitle")[-1] == "Your timer is done.")
 
 
 @pytest.mark.slow

@@ -31,6 +31,8 @@ STALLED_S = 5
 LAST_WORD_S = 0.6  # a board plays behind our clock, and falls silent when its link closes
 # An answer goes on this long after a sound interrupted it, if the sound came to nothing.
 RESUMES_AFTER_S, RESUMES_WITHIN_S = 1, 10
+# Whoever cuts a reply short is about to speak, and would stop a waiting ring before it was heard.
+RIGHT_OF_WAY_S = 2
 MAX_TYPED_CHARACTERS = 2000
 
 
@@ -53,6 +55,7 @@ class Conversation:
         self._turns: asyncio.Queue[Turn] = asyncio.Queue(8)
         self._turn_ended = asyncio.Event()
         self._active_at = time.monotonic()
+        self._announces_from = 0.0
         self._is_over = False
 
     async def run(self) -> None:
@@ -72,6 +75,9 @@ class Conversation:
     async def announce(self, text: str, ring_s: float | None = None) -> bool:
         """Say it once no turn is under way. Return whether the device began to say it."""
         await self._until(lambda: self._turn is None)
+        while (wait_s := self._announces_from - time.monotonic()) > 0:
+            await asyncio.sleep(wait_s)
+            await self._until(lambda: self._turn is None)
         if self._is_over:
             return False
         turn = await self._begin(Announcement(text, ring_s))
@@ -117,6 +123,7 @@ class Conversation:
     async def _take(self, turn: Turn) -> None:
         await turn.run()
         self._active_at = time.monotonic()
+        self._announces_from = self._active_at + RIGHT_OF_WAY_S * turn.timeline.interrupted
         self._turn_ended.set()
         if turn.was_released:
             self._listener.reply_ended()
