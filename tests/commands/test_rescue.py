@@ -5,7 +5,7 @@ from benchmarks.commands_text import BOARD
 from benchmarks.speakers import spoken
 from sayso.audio.pcm import HEARING_RATE, joined
 from sayso.config import ProviderConfig
-from sayso.deciding.commands import hear_command, may_mean_off
+from sayso.deciding.commands import Commands, hear_command, may_mean_off
 from sayso.ports import Transcript
 from sayso.providers.whisper import WhisperRecognizer
 from sayso.streams import Replayable
@@ -143,3 +143,12 @@ async def test_a_bare_colour_must_sound_unlike_off(commands, text, off_score, is
         return [off_score if sentence[0] in "关關" else -1 for sentence in sentences]
 
     assert await may_mean_off(Transcript(text, score), commands.match(text)) is is_doubtful
+
+
+async def test_an_own_sentence_that_only_replies_is_no_colour(tmp_path):
+    (tmp_path / "mine.yaml").write_text("commands: [{sentences: [早安], reply: 早上好}]", "utf-8")
+
+    async def score(sentences):
+        return [0] * len(sentences)
+
+    assert not await may_mean_off(Transcript("早安", score), Commands(tmp_path).match("早安"))

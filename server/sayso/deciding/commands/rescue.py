@@ -57,7 +57,8 @@ async def hear_command(
 async def may_mean_off(transcript: Transcript, match: Match) -> bool:
     """A bare colour, such as 黄灯, lights the lamp, and is one syllable from 关灯."""
     text = transcript.text
-    if not (transcript.score and len(HAN.findall(text)) == 2 and match.steps[0].color):
+    is_color = any(step.color for step in match.steps[:1])  # an own sentence may have no step
+    if not (transcript.score and len(HAN.findall(text)) == 2 and is_color):
         return False
     as_heard, as_off = await transcript.score([as_transcribed(s, text) for s in (text, "关灯")])
     return as_heard - as_off < MARGIN
