@@ -241,3 +241,18 @@ async def test_a_timer_that_falls_due_in_the_turn_that_stops_it_is_silent(store,
         line.is_free.set()
         await asyncio.sleep(0.1)
     assert not line.rings
+
+
+@pytest.mark.parametrize(("words", "alarms"), [("turn off the alarm", 1), ("snooze", 2)])
+async def test_words_are_about_the_ring_that_was_heard_not_the_next(store, database, words, alarms):
+    store.add(due_now("alarm", clock=time(7), weekdays=tuple(range(7))))
+    store.add(due_now("reminder", label="take the pill"))
+    async with one_server(database, line := Line()) as ringer:
+        await eventually(lambda: line.rings)
+        line.is_free.clear()  # the words that stopped the alarm are being said
+        await eventually(lambda: line.is_awaited)
+        await take_turn(Timers(store, ringer, ZONE, Caller(MAC, True)), words)
+        assert [timer.kind for timer in store.pending()] == ["reminder"] + ["alarm"] * alarms
+        line.is_free.set()
+        await eventually(lambda: len(store.pending()) == alarms)
+    assert line.rings[1:] == ["Reminder: take the pill."]

@@ -46,6 +46,7 @@ class Ringer:
         self._connected_at: dict[str, float] = {}
         self._serving: dict[str, asyncio.Task[None]] = {}
         self._ringing: dict[str, Timer] = {}  # or waiting for the device to be free
+        self._unheard: set[str] = set()  # of those devices
         # Heard, though the database could not be told. Each has the time of its next ring.
         self._unrecorded: dict[Timer, datetime | None] = {}
         switchboard.on_connect.append(self._note_connection)
@@ -62,11 +63,14 @@ class Ringer:
                     ring.cancel()
                 await asyncio.wait(rings)
 
-    async def just_rang(self, mac: str, within_s: float = KEPT_S) -> Timer | None:
-        if timer := self._ringing.get(mac):
-            return timer
+    async def just_rang(self, mac: str, within_s: float = KEPT_S) -> list[Timer]:
+        """The one that was heard, then one that waits for the present turn to end."""
+        present = self._ringing.get(mac)
+        if present and mac not in self._unheard:
+            return [present]
         ring = await asyncio.to_thread(self._rings.last, mac)
-        return ring.timer if ring.ended_at and ring.ended_at > _from_now(-within_s) else None
+        last = ring.timer if ring.ended_at and ring.ended_at > _from_now(-within_s) else None
+        return [timer for timer in (last, present) if timer]
 
     async def dismiss(self, timer: Timer) -> None:
         """Also ends a ring that has yet to sound."""
@@ -138,15 +142,18 @@ class Ringer:
         if not await self._claim(timer):
             return False
         was_heard, self._ringing[timer.mac] = False, timer
+        self._unheard.add(timer.mac)
         try:
             async with alongside(self._keep_claim(timer)):
                 await loudness.turn_up()
                 was_heard = await self._announce_unless_withdrawn(timer)
                 if was_heard and timer.mac in self._ringing:
+                    self._unheard.discard(timer.mac)
                     await self._finish(timer, self._next_ring(timer))
                     await self._note_ring(timer)
         finally:
             self._ringing.pop(timer.mac, None)
+            self._unheard.discard(timer.mac)
             if not was_heard:
                 await self._hold(timer, None)
         return was_heard

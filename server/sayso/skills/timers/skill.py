@@ -75,9 +75,9 @@ class Timers(Skill):
     async def _cancel(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
         words = tools.wording()
         # "Turn off the alarm" just after it rang must not cancel tomorrow's.
-        rang = await self._ringer.just_rang(self._mac, DISMISS_S)
-        if rang and "all" not in slots and self._chosen([rang], slots):
-            await self._ringer.dismiss(rang)
+        rang = self._chosen(await self._ringer.just_rang(self._mac, DISMISS_S), slots)
+        if rang and "all" not in slots:
+            await self._ringer.dismiss(rang[0])
             others = self._chosen(await tools.pending(), slots)
             return words.joined(words.say("dismissed"), words.listing(others))
         chosen = self._chosen(await tools.pending(), slots)
@@ -107,7 +107,7 @@ class Timers(Skill):
         return tools.wording().joined(*results[:MAX_LISTED])
 
     async def _snooze(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
-        if (rang := await self._ringer.just_rang(self._mac)) is None:
+        if (rang := next(iter(await self._ringer.just_rang(self._mac)), None)) is None:
             return None if "if_any" in slots else tools.wording().say("nothing_rang")
         await self._ringer.dismiss(rang)
         again = {"kind": rang.kind, "label": rang.label}
