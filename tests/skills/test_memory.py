@@ -10,6 +10,8 @@ from sayso.skills.memory import Memory
 from sayso.storage import sqlite
 from sayso.storage.devices import DeviceStore
 from sayso.storage.memory import MemoryStore, turns
+from sayso.storage.rings import RingStore
+from sayso.storage.timers import Timer
 from sayso.tools.toolbox import Call, Toolbox, ToolError
 from tests.skills.support import MAC, OTHER_MAC, files_holding, take_turn
 from tests.support.waiting import eventually
@@ -77,6 +79,23 @@ async def test_deleting_leaves_no_byte_behind(skill, store, database, tmp_path, 
         for request in forget:
             await take_turn(skill, request)
     assert not files_holding(tmp_path, "Zorblat")
+
+
+@pytest.mark.parametrize("how", ["asked", "dismissed", "expired"])
+async def test_a_reminder_that_has_rung_leaves_no_byte_behind(skill, database, tmp_path, how):
+    rings = RingStore(database)
+    rings.note(Timer(MAC, "reminder", datetime.now(UTC), "ring Zorblat"))
+    if how == "asked":
+        for request in ("forget everything about me", "yes"):
+            await take_turn(skill, request)
+    elif how == "dismissed":
+        rings.dismiss(MAC)
+    else:
+        rings.forget(datetime.now(UTC))
+    assert not files_holding(tmp_path, "Zorblat")
+    rings.owe_volume(MAC, 0)
+    rings.dismiss(MAC)
+    assert rings.last(MAC).volume == 0
 
 
 async def test_forgetting_spares_the_rest(skill, store):

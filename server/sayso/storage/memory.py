@@ -40,6 +40,7 @@ from sayso.storage.per_device import (
     page_size,
     storable,
 )
+from sayso.storage.rings import erase_rings, rings
 
 MAX_FACTS = 500  # for each device
 MAX_FACT_CHARACTERS = 300
@@ -254,6 +255,7 @@ class MemoryStore:
         with self._erasing(mac) as db:
             db.execute(delete(facts).where(facts.c.mac == mac))
             db.execute(delete(conversations).where(conversations.c.mac == mac))
+            erase_rings(db, rings.c.mac == mac)  # or "snooze" would bring its label back
 
     @contextmanager
     def _erasing(self, mac: str) -> Iterator[Connection]:

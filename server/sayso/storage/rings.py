@@ -7,7 +7,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Column, Engine, Integer, Table, Text, insert, select, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Engine,
+    Integer,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+    update,
+)
 
 from sayso.storage.database import UtcDateTime, metadata
 from sayso.storage.per_device import changing, device_column
@@ -48,13 +60,12 @@ class RingStore:
 
     def dismiss(self, mac: str) -> None:
         with self._engine.begin() as db:
-            db.execute(update(rings).where(rings.c.mac == mac).values(timer=None, ended_at=None))
+            erase_rings(db, rings.c.mac == mac)
 
     def forget(self, before: datetime) -> None:
         """A label is somebody's words, and is not kept longer than it is of use."""
-        old = update(rings).where(rings.c.ended_at < before)
         with self._engine.begin() as db:
-            db.execute(old.values(timer=None, ended_at=None))
+            erase_rings(db, rings.c.ended_at < before)
 
     def owe_volume(self, mac: str, volume: int | None) -> None:
         """Raises SaysoError."""
@@ -68,3 +79,9 @@ class RingStore:
         with changing(self._engine, mac) as db:
             if not db.execute(update(rings).where(rings.c.mac == mac).values(values)).rowcount:
                 db.execute(insert(rings).values(mac=mac, **values))
+
+
+def erase_rings(db: Connection, which: ColumnElement[bool]) -> None:
+    """By deleting, unless a volume is owed: only a deletion empties SQLite's log."""
+    db.execute(delete(rings).where(which, rings.c.volume.is_(None)))
+    db.execute(update(rings).where(which).values(timer=None, ended_at=None))
