@@ -15,6 +15,7 @@ from sayso.audio.files import wav_bytes
 from sayso.audio.pcm import Sound
 from sayso.storage.database import open_database
 from sayso.storage.owner import OwnerStore
+from sayso.storage.timers import TimerStore
 from tests.stock.unit import StockUnit
 from tests.support.needs import program
 from tests.support.server import server_with_stand_ins
@@ -147,6 +148,10 @@ async def test_a_persona_a_timer_and_an_mcp_server_are_set(server, api, paired):
         await page.enter()
         await page.until("!!$('.due')")
         assert (await api.ok("GET", f"/api/{place}/timers"))[0]["seconds"] == 5400
+        timers = TimerStore(database := open_database(server.data_folder))
+        timers.move(timers.pending(paired[0])[0], 60, is_paused=True)
+        database.dispose()
+        await page.shows("Paused", ".due")
         await visit(page, "mcp")
         clock = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
         await page.type("textarea", json.dumps({"mcpServers": {"clock": clock}}))

@@ -122,6 +122,7 @@ export default {
   "Recognise": "识别",
   "Remember": "开启记忆",
   "Reminder": "提醒",
+  "Paused": "已暂停",
   "Remove": "移除",
   "Remove {name} and stop it?": "移除并停止 {name}？",
   "Repeat": "重复",

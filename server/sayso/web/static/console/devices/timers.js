@@ -13,9 +13,9 @@ function weekday(number) {
 }
 
 export async function timersTab({ url, server, signal }) {
-  const draw = (timers, refresh) => rows(timers.map(({ id, kind, due_at: dueAt, label, weekdays }) =>
+  const draw = (timers, refresh) => rows(timers.map(({ id, kind, due_at: dueAt, paused_s: pausedS, label, weekdays }) =>
     h("li.row", {},
-      twoLines(h("span.due", {}, when(dueAt, server.timezone)), [KINDS[kind], label, weekdays.map(weekday).join(" ")].filter(Boolean).join(" · ")),
+      twoLines(h("span.due", {}, pausedS ? t("Paused") : when(dueAt, server.timezone)), [KINDS[kind], label, weekdays.map(weekday).join(" ")].filter(Boolean).join(" · ")),
       h("button.quiet", { onclick: () => api("DELETE", `${url}/timers/${id}`).finally(refresh) }, t("Cancel")),
     )), t("Nothing is set."));
   const list = await live(() => api("GET", `${url}/timers`), draw, { signal, everyMs: 2000 });
