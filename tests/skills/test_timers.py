@@ -14,6 +14,7 @@ from sayso.skills.timers import ringer as ringing
 from sayso.skills.timers.ringer import Ringer
 from sayso.skills.timers.skill import Timers
 from sayso.storage.devices import DeviceStore
+from sayso.storage.rings import RingStore
 from sayso.storage.timers import MAX_TIMERS, Timer, TimerStore, timers
 from sayso.tools.toolbox import Call, Toolbox, ToolError
 from tests.skills.support import MAC, OTHER_MAC, take_turn
@@ -256,3 +257,12 @@ async def test_words_are_about_the_ring_that_was_heard_not_the_next(store, datab
         line.is_free.set()
         await eventually(lambda: len(store.pending()) == alarms)
     assert line.rings[1:] == ["Reminder: take the pill."]
+
+
+@pytest.mark.parametrize("kind", ["timer", "reminder"])
+async def test_any_ring_may_be_called_the_alarm(skill, store, database, kind):
+    await take_turn(skill, "wake me up at 7 every day")
+    RingStore(database).note(due_now(kind))
+    assert (await take_turn(skill, "turn off the alarm")).startswith("OK. Your alarm is set")
+    await take_turn(skill, "turn off the alarm")
+    assert not store.pending()

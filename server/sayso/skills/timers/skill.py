@@ -75,9 +75,11 @@ class Timers(Skill):
     async def _cancel(self, tools: TimerTools, slots: Slots, exchange: Exchange) -> str | None:
         words = tools.wording()
         # "Turn off the alarm" just after it rang must not cancel tomorrow's.
-        rang = self._chosen(await self._ringer.just_rang(self._mac, DISMISS_S), slots)
-        if rang and "all" not in slots:
-            await self._ringer.dismiss(rang[0])
+        rang = await self._ringer.just_rang(self._mac, DISMISS_S)
+        named = self._chosen(rang, slots)
+        is_any_ring = slots == {"kind": "alarm"}  # people call a timer's sound that too
+        if "all" not in slots and (named or (rang and is_any_ring)):
+            await (self._ringer.dismiss(named[0]) if named else self._ringer.forget_ring(self._mac))
             others = self._chosen(await tools.pending(), slots)
             return words.joined(words.say("dismissed"), words.listing(others))
         chosen = self._chosen(await tools.pending(), slots)
