@@ -32,14 +32,17 @@ def run(*command: str | Path) -> None:
 
 
 def create_environment(folder: Path) -> None:
-    version = (ROOT / ".python-version").read_text().strip()
+    """Unless there is one, made with the right Python."""
+    version, settings = (ROOT / ".python-version").read_text().strip(), folder / "pyvenv.cfg"
+    if settings.exists() and f" = {version}." in settings.read_text():
+        return
     is_running = sys.version.startswith(f"{version}.")
     if not (python := sys.executable if is_running else shutil.which(f"python{version}")):
         sys.exit(
             f"Sayso needs Python {version}, the newest that ONNX Runtime is built for. Install it, "
             f"for example with `uv python install {version}`, and run this again."
         )
-    run(python, "-m", "venv", folder)
+    run(python, "-m", "venv", "--clear", folder)
 
 
 def install(requirement: str) -> None:
@@ -50,8 +53,7 @@ def install(requirement: str) -> None:
     print(
         "Installing Sayso into .venv, which takes a minute or two ...", file=sys.stderr, flush=True
     )
-    if not BIN.exists():
-        create_environment(VENV)
+    create_environment(VENV)
     run(BIN / "python", "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", requirement)
     stamp.touch()
 
