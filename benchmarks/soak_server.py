@@ -1,8 +1,10 @@
 """The `sayso` command, which on SIGUSR1 also writes down what it holds."""
 
 import asyncio
+import ctypes
 import gc
 import json
+import platform
 import signal
 import sys
 import threading
@@ -14,6 +16,18 @@ import psutil
 from sayso.cli import main
 
 CENSUS_FILE = "census.json"
+
+
+def _allocated_bytes() -> int:
+    """By glibc's count, which leaves out the freed memory that it keeps for later."""
+
+    class Totals(ctypes.Structure):
+        _fields_ = (("fields", ctypes.c_size_t * 10),)
+
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = Totals
+    fields = mallinfo().fields
+    return int(fields[4] + fields[7])  # mapped, and on the heap
 
 
 def _write_census(*_: object) -> None:
@@ -37,6 +51,8 @@ def _write_census(*_: object) -> None:
         "objects": kinds.total(),
         "memory MB": process.memory_info().rss // 1_000_000,
     }
+    if platform.libc_ver()[0] == "glibc":
+        census["in use MB"] = _allocated_bytes() // 1_000_000
     draft = Path(sys.argv[sys.argv.index("--data-dir") + 1]) / "census.new"
     draft.write_text(json.dumps(census))
     draft.replace(draft.with_name(CENSUS_FILE))
