@@ -34,7 +34,11 @@ async def main(options):
         with tempfile.TemporaryDirectory() as folder:
             (Path(folder) / "schemathesis.toml").write_text(f'[parameters]\nmac = "{mac}"\n')
             process = await asyncio.create_subprocess_exec(
-                *("schemathesis", "run", f"http://127.0.0.1:{server.port}/api/openapi.json"),
+                *(
+                    Path(sys.executable).with_name("schemathesis"),
+                    "run",
+                    f"http://127.0.0.1:{server.port}/api/openapi.json",
+                ),
                 *("--header", f"Authorization: Bearer {token}", "--checks", CHECKS),
                 *(f"--exclude-operation-id={name}" for name in LEFT_OUT),
                 *options,

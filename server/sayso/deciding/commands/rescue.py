@@ -25,6 +25,7 @@ PER_TEMPLATE = 2  # or one phrasing, with each colour and number, would crowd ou
 BRIEF_SYLLABLES = 3  # up to here the transcript may be nothing like what was said
 
 MIN_LIKENESS: dict[Language, float] = {"en": 0.55, "zh": 0.5}
+CLEARLY_NEARER = 0.2  # as a whole command is than its last clause
 # With no scores to go by.
 SURE_LIKENESS = 0.9
 SURE_LEAD = 0.02
@@ -165,8 +166,8 @@ def _accounts_for(text: str, sentence: str, match: Match) -> bool:
 
 def _only_adds_words(text: str, options: Sequence[Option]) -> bool:
     """In "turn on the porch light", the extra word is what matters."""
-    heard = Words.of(text).items
-    for option in options:
+    heard, least = Words.of(text).items, options[0].likeness - CLEARLY_NEARER
+    for option in (each for each in options if each.likeness > least):
         remaining, words = iter(heard), Words.of(option.sentence).items
         if option.match and len(words) > 1 and all(word in remaining for word in words):
             return True
